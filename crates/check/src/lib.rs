@@ -1,0 +1,1 @@
+//! The Kubernetes API server's verdict on a manifest, offline.

@@ -1,0 +1,1 @@
+//! Composes a user's pod template with what a platform owns.

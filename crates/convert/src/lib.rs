@@ -1,0 +1,1 @@
+//! Converts between Kubernetes objects and other systems' formats.

@@ -1,0 +1,70 @@
+//! What unquoted text means to kubectl, which follows YAML 1.1 with Go's number syntax.
+
+use compact_str::{CompactString, ToCompactString};
+
+use crate::Value;
+
+/// The value of `text` written without quotes, or `None` if it is simply that text.
+///
+/// ```
+/// use podwright_document::{Value, plain_scalar};
+///
+/// assert_eq!(plain_scalar("on"), Some(Value::Bool(true)));
+/// assert_eq!(plain_scalar("0644"), Some(Value::Int(420)));
+/// assert_eq!(plain_scalar("1.2.3"), None);
+/// ```
+#[inline]
+pub fn plain_scalar(text: &str) -> Option<Value> {
+    Some(match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+            Value::Bool(true)
+        }
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+            Value::Bool(false)
+        }
+        _ if matches!(text.as_bytes(), [b'0'..=b'9' | b'+' | b'-' | b'.', ..]) => return number(text),
+        _ => return None,
+    })
+}
+
+fn number(text: &str) -> Option<Value> {
+    if matches!(text, ".nan" | ".NaN" | ".NAN") {
+        return Some(Value::Float(f64::NAN));
+    }
+    if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF") {
+        return Some(Value::Float(f64::INFINITY));
+    }
+    if !text.bytes().all(|byte| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte))
+        || text.starts_with("._")
+    {
+        return None;
+    }
+    let digits: CompactString = text.split('_').collect();
+    integer(&digits).or_else(|| digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float))
+}
+
+fn integer(text: &str) -> Option<Value> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (radix, digits) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, unsigned.get(2..)?),
+        [b'0', b'o' | b'O', ..] => (8, unsigned.get(2..)?),
+        [b'0', b'b' | b'B', ..] => (2, unsigned.get(2..)?),
+        [b'0', ..] => (8, unsigned),
+        _ => (10, unsigned),
+    };
+    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
+    let value = if text.starts_with('-') { -magnitude } else { magnitude };
+    Some(i64::try_from(value).map_or(Value::Float(value as f64), Value::Int))
+}
+
+/// The text that a scalar key becomes on its way to JSON: `on` is `true`, and `1.50` is `1.5`.
+pub(super) fn key_text(key: Value) -> Option<CompactString> {
+    match key {
+        Value::Text(text) => Some(text),
+        Value::Bool(flag) => Some(flag.to_compact_string()),
+        Value::Int(int) => Some(int.to_compact_string()),
+        Value::Float(float) => Some((float as f32).to_string().into()),
+        Value::Null | Value::List(_) | Value::Map(_) => None,
+    }
+}

@@ -1,0 +1,6 @@
+//! From trees to text.
+
+mod json;
+mod yaml;
+
+pub use yaml::to_yaml;

@@ -1,0 +1,1 @@
+//! Checks, composes, converts and runs Kubernetes workloads.
