@@ -1,0 +1,1 @@
+//! Merging of one tree into another, as Kubernetes does it.
