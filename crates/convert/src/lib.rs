@@ -1,1 +1,4 @@
 //! Converts between Kubernetes objects and other systems' formats.
+
+pub mod controlplane;
+pub mod yuanrong;

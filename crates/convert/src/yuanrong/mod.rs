@@ -1,0 +1,1 @@
+//! openYuanrong instances and pools, as Kubernetes objects.
