@@ -1,0 +1,74 @@
+//! One module for each command, with its `Args` and a `run`. An `Err` from `run` is exit status 2.
+
+mod compose;
+mod drift;
+mod export;
+mod import_gameci;
+mod import_juju;
+mod import_yuanrong;
+mod relabel;
+#[cfg(feature = "cluster")]
+mod run;
+#[cfg(feature = "cluster")]
+mod status;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+const AFTER_HELP: &str = "\
+Examples:
+  podwright check .
+  helm template . | podwright check -
+  podwright import gameci build.yaml | podwright run -
+
+Exit status: 0 no errors, 1 errors in the input, 2 bad usage, an unreadable path or nothing to check.";
+
+/// Checks, composes, converts and runs Kubernetes workloads
+#[derive(Parser)]
+#[command(name = "podwright", version, after_help = AFTER_HELP)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Compose(compose::Args),
+    /// Turn another system's description of a workload into Kubernetes objects
+    #[command(subcommand, after_help = "Example:\n  podwright import gameci build.yaml")]
+    Import(Import),
+    Export(export::Args),
+    Relabel(relabel::Args),
+    Drift(drift::Args),
+    #[cfg(feature = "cluster")]
+    Run(run::Args),
+    #[cfg(feature = "cluster")]
+    Status(status::Args),
+}
+
+#[derive(Subcommand)]
+enum Import {
+    Gameci(import_gameci::Args),
+    Yuanrong(import_yuanrong::Args),
+    Juju(import_juju::Args),
+}
+
+impl Cli {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self.command {
+            Command::Compose(args) => compose::run(args),
+            Command::Import(Import::Gameci(args)) => import_gameci::run(args),
+            Command::Import(Import::Yuanrong(args)) => import_yuanrong::run(args),
+            Command::Import(Import::Juju(args)) => import_juju::run(args),
+            Command::Export(args) => export::run(args),
+            Command::Relabel(args) => relabel::run(args),
+            Command::Drift(args) => drift::run(args),
+            #[cfg(feature = "cluster")]
+            Command::Run(args) => run::run(args),
+            #[cfg(feature = "cluster")]
+            Command::Status(args) => status::run(args),
+        }
+    }
+}

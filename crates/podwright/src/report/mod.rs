@@ -1,0 +1,5 @@
+//! Findings, as people and programs read them.
+
+mod excerpt;
+
+pub use excerpt::Excerpts;

@@ -1,0 +1,49 @@
+//! Reading the documents that a command is given.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use podwright::document::{Document, Finding, Node, Printable};
+use podwright::input::{self, STDIN_NAME};
+
+/// The documents of a file, a folder or `-`. It is an error if there is none.
+pub(crate) fn read(path: &Path) -> Result<Vec<Document>> {
+    let documents = input::read(path)?;
+    ensure!(!documents.is_empty(), "{} holds no document", name(path));
+    Ok(documents)
+}
+
+/// The documents of several paths, in order.
+pub(crate) fn read_all(paths: &[impl AsRef<Path>]) -> Result<Vec<Document>> {
+    stdin_at_most_once(paths)?;
+    let documents: Vec<_> = paths.iter().map(|path| read(path.as_ref())).collect::<Result<_>>()?;
+    Ok(documents.into_iter().flatten().collect())
+}
+
+/// The only document of a file or `-`.
+pub(crate) fn read_one(path: &Path) -> Result<Document> {
+    match <[Document; 1]>::try_from(read(path)?) {
+        Ok([document]) => Ok(document),
+        Err(documents) => bail!("{} holds {} documents; expected one", name(path), documents.len()),
+    }
+}
+
+/// The trees of the documents that could be parsed. What is wrong with any of them joins `findings`.
+pub(crate) fn roots(documents: Vec<Document>, findings: &mut Vec<Finding>) -> Vec<Node> {
+    let root = |mut document: Document| {
+        findings.append(&mut document.findings);
+        document.root
+    };
+    documents.into_iter().filter_map(root).collect()
+}
+
+/// Refuses a second `-`, which would read as empty.
+pub(crate) fn stdin_at_most_once(paths: &[impl AsRef<Path>]) -> Result<()> {
+    let uses = paths.iter().filter(|path| path.as_ref() == Path::new("-")).count();
+    ensure!(uses <= 1, "`-` is given {uses} times, but standard input can be read only once");
+    Ok(())
+}
+
+fn name(path: &Path) -> String {
+    if path == Path::new("-") { STDIN_NAME.into() } else { Printable(&path.to_string_lossy()).to_string() }
+}
