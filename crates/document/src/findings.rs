@@ -15,6 +15,7 @@ use crate::{FieldPath, Finding, Node, NodeId, Origin, Related, Rule, Step};
 pub struct Findings {
     drafts: Vec<Draft>,
     unknown: Vec<Spot>,
+    unknown_nodes: HashSet<NodeId>,
 }
 
 /// A finding that can still be added to.
@@ -71,6 +72,12 @@ impl Findings {
     /// field, inside it or at its parent, and those with a [premise](Draft::given) that overlaps it.
     pub fn unknown<'a>(&mut self, field: impl View<'a>) {
         self.unknown.push(Spot::of(field));
+        self.unknown_nodes.extend(field.field().peek().map(Node::id));
+    }
+
+    /// Whether this very value was declared [unknown](Self::unknown).
+    pub fn is_unknown<'a>(&self, field: impl View<'a>) -> bool {
+        field.field().peek().is_some_and(|node| self.unknown_nodes.contains(&node.id()))
     }
 
     /// Whether nothing was reported.

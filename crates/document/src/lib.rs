@@ -23,6 +23,7 @@
 //! assert_eq!(finding.origin.to_string(), "web.yaml:2:13");
 //! ```
 
+mod bookmark;
 mod finding;
 mod findings;
 mod node;
@@ -36,6 +37,7 @@ pub mod view;
 mod wording;
 mod write;
 
+pub use bookmark::Bookmark;
 pub use finding::{Finding, Related, Rule, Severity, has_errors};
 pub use findings::{Draft, Findings};
 pub use node::{Entry, Map, Node, NodeId, Value};

@@ -40,6 +40,12 @@ impl<R: Read> Sources<R> {
         Self { name: name.into(), reader, buffer, consumed, position: Position::START, at_end }
     }
 
+    /// Counts lines and columns from `position`, for a stream that is the later part of a file.
+    #[must_use]
+    pub fn starting_at(self, position: Position) -> Self {
+        Self { position, ..self }
+    }
+
     fn rest(&self) -> &[u8] {
         self.buffer.get(self.consumed..).unwrap_or_default()
     }
