@@ -1,1 +1,109 @@
-//! Mistakes that only show across objects.
+//! Mistakes that show only when objects are seen together.
+//!
+//! Each object leaves a few [`Facts`] behind, so that its tree and text can be dropped. An [`Inventory`]
+//! compares them at the end. A reference is looked up in its own file, then in its own folder, and never
+//! further, which keeps the overlays of different environments apart. A reference to an object that is
+//! not there is no finding: it may well be in the cluster.
+//!
+//! ```
+//! use podwright_check::across::{Facts, Inventory};
+//! use podwright_document::parse_str;
+//!
+//! let namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}";
+//! let documents = parse_str("shop.yaml", &format!("---\n{namespace}\n---\n{namespace}\n"));
+//!
+//! let mut inventory = Inventory::default();
+//! for (id, document) in documents.iter().enumerate() {
+//!     inventory.add(id, Facts::of(document.root.as_ref().unwrap()).unwrap());
+//! }
+//!
+//! let (id, finding) = &inventory.finish()[0];
+//! assert_eq!((*id, finding.rule.name()), (1, "duplicate-object"));
+//! ```
+
+mod facts;
+mod keys;
+mod place;
+mod ports;
+pub mod rules;
+mod scope;
+
+use std::path::Path;
+
+use compact_str::CompactString;
+use foldhash::{HashMap, HashSet};
+use podwright_document::Finding;
+
+pub use facts::Facts;
+use scope::{Index, Scope};
+
+/// The facts about every object of a run.
+#[derive(Debug, Default)]
+pub struct Inventory {
+    objects: Vec<Facts>,
+    /// Kinds and names; no name stands for every object of the kind.
+    changing: HashSet<(CompactString, Option<CompactString>)>,
+}
+
+impl Inventory {
+    /// Adds an object, in input order. Findings about it will carry `id`.
+    pub fn add(&mut self, id: usize, facts: Facts) {
+        self.objects.push(Facts { id, ..facts });
+    }
+
+    /// Declares that something will change the objects of this kind and name, or of any name, before they
+    /// reach a cluster, as a kustomization's patch does. No finding then rests on their contents.
+    pub fn expect_changes(&mut self, kind: &str, name: Option<&str>) {
+        self.changing.insert((kind.into(), name.map(Into::into)));
+    }
+
+    /// The warnings, each with the id of its object, in the order of the ids.
+    pub fn finish(mut self) -> Vec<(usize, Finding)> {
+        if !self.changing.is_empty() {
+            for object in &mut self.objects {
+                let mut names = [None, Some(object.identity.name.clone())].into_iter();
+                object.is_final &=
+                    !names.any(|name| self.changing.contains(&(object.identity.kind.clone(), name)));
+            }
+        }
+
+        let mut folders: HashMap<Option<&Path>, Vec<&[Facts]>> = HashMap::default();
+        for file in self.objects.chunk_by(|a, b| a.name.file() == b.name.file()) {
+            let folder = file.first().and_then(|object| Path::new(object.name.file()).parent());
+            folders.entry(folder).or_default().push(file);
+        }
+        let mut findings: Vec<_> = folders.values().flat_map(|files| check_folder(files)).collect();
+        findings.sort_by_key(|(id, finding)| (*id, finding.origin.position()));
+        findings
+    }
+}
+
+fn check_folder(files: &[&[Facts]]) -> Vec<(usize, Finding)> {
+    let folder = (files.len() > 1).then(|| Index::of(files.iter().copied().flatten()));
+    let mut findings = Vec::new();
+    for &objects in files {
+        let file = Index::of(objects);
+        for object in objects {
+            let mut report = |finding| findings.push((object.id, finding));
+            if let Some(first) =
+                file.named(&object.identity).first().filter(|first| !std::ptr::eq(**first, object))
+            {
+                report(duplicate(object, first));
+            }
+            if object.is_final {
+                let scope = Scope::of(object, &file, folder.as_ref());
+                keys::check(object, &scope, &mut report);
+                ports::check(object, &scope, &mut report);
+            }
+        }
+    }
+    findings
+}
+
+fn duplicate(second: &Facts, first: &Facts) -> Finding {
+    second
+        .name
+        .warning(rules::DUPLICATE_OBJECT, format!("{} is defined twice in this stream", second.identity))
+        .with_related(first.name.origin(), "first defined here")
+        .with_help("rename or remove one: `kubectl create` refuses the second, and `kubectl apply` overwrites the first")
+}
