@@ -1,6 +1,8 @@
 //! Checks, composes, converts and runs Kubernetes workloads.
 
 pub mod input;
+mod parallel;
+pub mod pipeline;
 pub mod report;
 
 pub use podwright_check as check;

@@ -1,5 +1,6 @@
 //! One module for each command, with its `Args` and a `run`. An `Err` from `run` is exit status 2.
 
+mod check;
 mod compose;
 mod drift;
 mod export;
@@ -35,6 +36,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Args),
     Compose(compose::Args),
     /// Turn another system's description of a workload into Kubernetes objects
     #[command(subcommand, after_help = "Example:\n  podwright import gameci build.yaml")]
@@ -58,6 +60,7 @@ enum Import {
 impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self.command {
+            Command::Check(args) => check::run(args),
             Command::Compose(args) => compose::run(args),
             Command::Import(Import::Gameci(args)) => import_gameci::run(args),
             Command::Import(Import::Yuanrong(args)) => import_yuanrong::run(args),

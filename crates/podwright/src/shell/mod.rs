@@ -5,3 +5,4 @@
 pub(crate) mod exit;
 pub(crate) mod input;
 pub(crate) mod output;
+pub(crate) mod target;

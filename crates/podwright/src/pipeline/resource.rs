@@ -1,0 +1,108 @@
+//! What is reported about one document.
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use podwright_check::Status;
+use podwright_document::{Finding, Node, Position, Quoted, has_errors};
+
+/// The verdict on one object, on text that could not be parsed, or on a file that was passed over.
+#[derive(Clone, Debug, Default)]
+pub struct Resource {
+    /// The file's name.
+    pub file: Arc<str>,
+    /// The line on which it begins.
+    pub line: usize,
+    /// Its `apiVersion`.
+    pub api_version: Option<CompactString>,
+    /// Its `kind`.
+    pub kind: Option<CompactString>,
+    /// Its `metadata.namespace`.
+    pub namespace: Option<CompactString>,
+    /// Its `metadata.name`.
+    pub name: Option<CompactString>,
+    /// Why it was not checked, if it was not.
+    pub skipped: Option<Skip>,
+    /// How many of its values are filled in later, and so were not checked.
+    pub unknown_values: usize,
+    /// Its errors and warnings, in reading order.
+    pub findings: Vec<Finding>,
+}
+
+/// Why a [`Resource`] was not checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    /// It is a custom resource with no definition or schema.
+    NoSchema,
+    /// The user asked to skip its kind.
+    Kind,
+    /// The file is part of a Helm chart.
+    HelmChart,
+    /// The file is a kustomization.
+    Kustomization,
+    /// A kustomization lists the file as a patch, or as another input that is no resource.
+    Patch,
+    /// The file holds no Kubernetes object.
+    NotManifest,
+}
+
+impl Resource {
+    pub(super) fn at(file: &Arc<str>, line: usize) -> Self {
+        let file = Arc::clone(file);
+        let (api_version, kind, namespace, name, skipped, unknown_values, findings) = Default::default();
+        Self { file, line, api_version, kind, namespace, name, skipped, unknown_values, findings }
+    }
+
+    pub(super) fn named_after(self, object: &Node) -> Self {
+        let text = |parent: Option<&Node>, key| {
+            parent?.get(key).filter(|node| !node.origin.is_secret())?.as_str().map(CompactString::from)
+        };
+        let metadata = object.get("metadata");
+        Self {
+            api_version: text(Some(object), "apiVersion"),
+            kind: text(Some(object), "kind"),
+            namespace: text(metadata, "namespace"),
+            name: text(metadata, "name"),
+            ..self
+        }
+    }
+
+    /// Whether it would be accepted.
+    pub fn status(&self) -> Status {
+        match (has_errors(&self.findings), self.skipped) {
+            (true, _) => Status::Invalid,
+            (false, Some(_)) => Status::Skipped,
+            (false, None) => Status::Valid,
+        }
+    }
+
+    /// Where one of its findings is. One about a generated field is at the resource's start.
+    pub fn position_of(&self, finding: &Finding) -> Position {
+        finding.origin.position().unwrap_or(Position { line: self.line, column: 1 })
+    }
+
+    /// What to call it in a sentence, as in ``Deployment `web` ``. Not yet safe to print.
+    pub fn subject(&self) -> Option<String> {
+        let kind = self.kind.as_ref().filter(|kind| !kind.is_empty())?;
+        Some(self.name.as_ref().map_or_else(|| kind.to_string(), |name| format!("{kind} {}", Quoted(name))))
+    }
+}
+
+impl Skip {
+    /// Its name in JSON, such as `no-schema`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::NoSchema => "no-schema",
+            Self::Kind => "kind",
+            Self::HelmChart => "helm-chart",
+            Self::Kustomization => "kustomization",
+            Self::Patch => "patch",
+            Self::NotManifest => "not-a-manifest",
+        }
+    }
+
+    /// Whether it applies to a whole file, and not to an object.
+    pub const fn is_of_file(self) -> bool {
+        !matches!(self, Self::NoSchema | Self::Kind)
+    }
+}
