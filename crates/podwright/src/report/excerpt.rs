@@ -52,8 +52,14 @@ impl Excerpts {
             let lines: Vec<_> = help.lines().map(|line| Printable(line).to_string()).collect();
             group = group.element(Level::HELP.message(lines.join("\n")));
         }
-        self.0.render(&[group]) + "\n"
+        let drawn = self.0.render(&[group]);
+        drawn.lines().filter(|line| !is_empty_heading(line)).flat_map(|line| [line, "\n"]).collect()
     }
+}
+
+/// The library gives each excerpt a second heading, with no place in it, below the one that it is given.
+fn is_empty_heading(line: &str) -> bool {
+    line.contains(":::") && anstream::adapter::strip_str(line).to_string().trim() == ":::"
 }
 
 /// The finding's places, its own first. A place inside a string follows the place of that string.
