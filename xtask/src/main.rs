@@ -1,16 +1,19 @@
 //! Maintenance commands, run as `cargo xtask COMMAND`.
 
+mod bench;
 mod schema;
 
 use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
+    Bench(bench::Args),
     Schema(schema::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
         Task::Schema(args) => schema::run(&args),
     }
 }

@@ -1,0 +1,60 @@
+//! One part of the work of `podwright check`, on one core, for the benchmark to time.
+
+use std::fs::{self, File};
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use podwright_check::Checker;
+use podwright_document::{Node, Sources, parse, to_yaml};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Parser)]
+struct Args {
+    stage: Stage,
+    path: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Stage {
+    Events,
+    Parse,
+    Check,
+    Write,
+}
+
+fn main() -> Result<()> {
+    let (Args { stage, path }, checker) = (Args::parse(), Checker::default());
+    for entry in ignore::Walk::new(path) {
+        let entry = entry?;
+        if entry.file_type().is_some_and(|sort| sort.is_file()) {
+            match stage {
+                Stage::Events => events(entry.path()),
+                Stage::Parse => for_each_tree(entry.path(), |_| ()),
+                Stage::Check => for_each_tree(entry.path(), |root| checker.check(root)),
+                Stage::Write => for_each_tree(entry.path(), to_yaml),
+            }?;
+        }
+    }
+    Ok(())
+}
+
+/// The floor: the parser's events, thrown away.
+fn events(path: &Path) -> Result<()> {
+    let text = fs::read_to_string(path)?;
+    let options = granit_parser::options! { emit_comments: false };
+    for event in granit_parser::Parser::new_from_str_with_options(&text, options) {
+        black_box(event?);
+    }
+    Ok(())
+}
+
+fn for_each_tree<T>(path: &Path, work: impl Fn(&Node) -> T) -> Result<()> {
+    for source in Sources::new("input", File::open(path)?) {
+        black_box(parse(&source?).and_then(|document| document.root).as_ref().map(&work));
+    }
+    Ok(())
+}
