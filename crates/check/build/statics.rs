@@ -4,7 +4,7 @@ use std::fmt::{Error, Write};
 
 use heck::ToUpperCamelCase;
 
-use crate::tables::{Field, Gate, Kind, Tables};
+use crate::tables::{Change, Field, Gate, Kind, Tables};
 
 pub(crate) fn schema(tables: &Tables<'_>) -> Result<String, Error> {
     let mut code = String::from("pub(super) static KINDS: &[Kind] = &[\n");
@@ -43,6 +43,10 @@ pub(crate) fn schema(tables: &Tables<'_>) -> Result<String, Error> {
 pub(crate) fn gates(tables: &Tables<'_>) -> Result<String, Error> {
     let mut code = String::from("gates! {\n");
     tables.gates.iter().try_for_each(|Gate { name, on_from }| writeln!(code, "{name}: {on_from:?},"))?;
+    code += "}\nchanges! {\n";
+    for Change { name, minor, description } in &tables.changes {
+        writeln!(code, "{name}: {minor} {description:?},")?;
+    }
     Ok(code + "}\n")
 }
 

@@ -7,6 +7,7 @@ pub(crate) struct Tables<'a> {
     pub(crate) kinds: Vec<Kind<'a>>,
     pub(crate) types: BTreeMap<&'a str, Vec<Field<'a>>>,
     pub(crate) gates: Vec<Gate<'a>>,
+    pub(crate) changes: Vec<Change<'a>>,
 }
 
 pub(crate) struct Kind<'a> {
@@ -29,6 +30,12 @@ pub(crate) struct Field<'a> {
 pub(crate) struct Gate<'a> {
     pub(crate) name: &'a str,
     pub(crate) on_from: Option<u8>,
+}
+
+pub(crate) struct Change<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) minor: &'a str,
+    pub(crate) description: String,
 }
 
 pub(crate) fn parse<'a>(schema: &'a str, gates: &'a str) -> Result<Tables<'a>, String> {
@@ -58,6 +65,10 @@ pub(crate) fn parse<'a>(schema: &'a str, gates: &'a str) -> Result<Tables<'a>, S
         }
     }
     for (line, words) in rows(gates) {
+        if let ["change", name, minor, ref description @ ..] = *words {
+            tables.changes.push(Change { name, minor, description: description.join(" ") });
+            continue;
+        }
         let [name, on_from, ref dropped @ ..] = *words else {
             return Err(format!("gates.txt: cannot read `{line}`"));
         };

@@ -8,7 +8,7 @@ use podwright_document::view::{Field, Int, Text, View};
 use podwright_document::{Draft, Findings, Quoted, closest, one_of};
 
 use crate::names::{Flaw, Name};
-use crate::{Gate, Target, Version, rules};
+use crate::{Change, Gate, Target, Version, rules};
 
 /// The checks here pass over an absent field, unless they say otherwise, and name it by its key.
 pub(crate) struct Context<'c> {
@@ -28,6 +28,10 @@ impl<'c> Context<'c> {
     /// Whether the target is 1.`minor` or later.
     pub(crate) fn since(&self, minor: u8) -> bool {
         self.version().minor() >= minor
+    }
+
+    pub(crate) fn has(&self, change: Change) -> bool {
+        self.version() >= change.since()
     }
 
     pub(crate) fn enabled(&self, gate: Gate) -> bool {

@@ -39,4 +39,4 @@ pub mod warnings;
 
 pub use checker::{Checker, Status, Verdict};
 pub use quantity::{Quantity, QuantityError};
-pub use target::{FeatureGates, Gate, Target, TargetError, Version};
+pub use target::{Change, FeatureGates, Gate, Target, TargetError, Version};

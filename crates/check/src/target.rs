@@ -67,6 +67,24 @@ macro_rules! gates {
     };
 }
 
+macro_rules! changes {
+    ($($name:ident: $minor:literal $description:literal,)*) => {
+        /// A change to the verdict on a create that came without a feature gate.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Change {
+            $(#[doc = $description] $name,)*
+        }
+
+        impl Change {
+            /// The first release that has it.
+            pub const fn since(self) -> Version {
+                Version(match self { $(Self::$name => $minor,)* })
+            }
+        }
+    };
+}
+
 include!(concat!(env!("OUT_DIR"), "/gates.rs"));
 
 impl Target {

@@ -8,10 +8,10 @@ use crate::api::core_v1::{NodeSelector, NodeSelectorRequirement, NodeSelectorTer
 use crate::api::meta_v1::LabelSelector;
 use crate::context::Context;
 use crate::names::Name;
-use crate::rules;
 use crate::selector::Labels;
+use crate::{Change, rules};
 
-const SET_OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
+pub(crate) const SET_OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
 
 pub(crate) fn label_selector(selector: LabelSelector<'_>, cx: &mut Context<'_>) {
     metadata::labels(selector.match_labels(), cx);
@@ -72,7 +72,7 @@ pub(crate) fn node_selector(selector: NodeSelector<'_>, cx: &mut Context<'_>) {
     }
     for term in selector.node_selector_terms().iter() {
         node_term(term, cx);
-        if cx.since(33) {
+        if cx.has(Change::NodeSelectorValuesChecked) {
             term.match_expressions().iter().for_each(|requirement| label_values(requirement.values(), cx));
         }
     }
@@ -112,7 +112,7 @@ fn label_values<'a>(values: List<'a, Text<'a>>, cx: &mut Context<'_>) {
     }
 }
 
-fn value_count<'a>(operator: Text<'a>, values: List<'a, Text<'a>>, cx: &mut Context<'_>) {
+pub(crate) fn value_count<'a>(operator: Text<'a>, values: List<'a, Text<'a>>, cx: &mut Context<'_>) {
     match (matches!(operator.as_str(), "In" | "NotIn"), values.is_empty()) {
         (true, true) => cx.error(rules::REQUIRED, values, format!("the operator {operator} needs `values`")),
         (false, false) => {
