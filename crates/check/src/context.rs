@@ -10,6 +10,9 @@ use podwright_document::{Draft, Findings, Quoted, closest, one_of};
 use crate::names::{Flaw, Name};
 use crate::{Change, Gate, Target, Version, rules};
 
+/// Keeps the search for a similar name from being quadratic in a huge list.
+const MOST_CANDIDATES: usize = 100;
+
 /// The checks here pass over an absent field, unless they say otherwise, and name it by its key.
 pub(crate) struct Context<'c> {
     target: &'c Target,
@@ -19,6 +22,11 @@ pub(crate) struct Context<'c> {
 impl<'c> Context<'c> {
     pub(crate) fn new(target: &'c Target, findings: &'c mut Findings) -> Self {
         Self { target, findings }
+    }
+
+    /// A context for another tree.
+    pub(crate) fn reporting_to<'o>(&'o self, findings: &'o mut Findings) -> Context<'o> {
+        Context::new(self.target, findings)
     }
 
     pub(crate) fn version(&self) -> Version {
@@ -41,6 +49,13 @@ impl<'c> Context<'c> {
     /// `field`, if it is set and the server does not drop it for want of `gate`.
     pub(crate) fn gated<'a, V: View<'a>>(&self, gate: Gate, field: V) -> Option<V> {
         field.present().filter(|_| self.enabled(gate))
+    }
+
+    /// Runs checks that the server makes only once a controller creates pods, so their errors are warnings.
+    pub(crate) fn deferred(&mut self, check: impl FnOnce(&mut Self)) {
+        let kept = self.findings.len();
+        check(self);
+        self.findings.soften(kept, rules::PODS_REFUSED, "no pod will be created: ");
     }
 
     /// Reports that `field` must be set.
@@ -67,6 +82,19 @@ impl<'c> Context<'c> {
     pub(crate) fn forbid<'a>(&mut self, field: impl View<'a>, reason: &str) -> Option<&mut Draft> {
         let key = Quoted(field.present()?.key());
         Some(self.error(rules::CONFLICT, field, format!("{key} cannot be set {reason}")).on_key())
+    }
+
+    /// Like [`forbid`](Self::forbid), and marks the field that is the `cause`, with a label.
+    #[inline]
+    pub(crate) fn rule_out<'a, 'b>(
+        &mut self,
+        field: impl View<'a>,
+        reason: &str,
+        (cause, label): (impl View<'b>, &str),
+    ) {
+        if let Some(draft) = self.forbid(field, reason) {
+            draft.see(cause, label);
+        }
     }
 
     /// Checks text that is set, even if it is empty. Returns whether there was no flaw.
@@ -275,7 +303,7 @@ impl<'c> Context<'c> {
         list: impl View<'a>,
         defined: impl Iterator<Item = &'a str>,
     ) {
-        let help = match closest(name.as_str(), defined) {
+        let help = match closest(name.as_str(), defined.take(MOST_CANDIDATES)) {
             Some(similar) => format!("did you mean {}?", Quoted(similar)),
             None => format!("add it to {}", Quoted(list.key())),
         };

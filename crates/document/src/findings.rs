@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::path::walk;
 use crate::view::View;
-use crate::{FieldPath, Finding, Node, NodeId, Origin, Related, Rule, Step};
+use crate::{FieldPath, Finding, Node, NodeId, Origin, Related, Rule, Severity, Step};
 
 /// The findings about one tree, which must stay where it is until [`finish`](Self::finish).
 #[derive(Debug, Default)]
@@ -83,6 +83,21 @@ impl Findings {
     /// Whether nothing was reported.
     pub fn is_empty(&self) -> bool {
         self.drafts.is_empty()
+    }
+
+    /// The number of findings so far.
+    pub fn len(&self) -> usize {
+        self.drafts.len()
+    }
+
+    /// Turns each error after the first `kept` findings into a warning under `rule`, with `preface`
+    /// before its message.
+    pub fn soften(&mut self, kept: usize, rule: Rule, preface: &str) {
+        let added = self.drafts.iter_mut().skip(kept).map(|draft| &mut draft.finding);
+        for finding in added.filter(|finding| finding.severity == Severity::Error) {
+            (finding.severity, finding.rule) = (Severity::Warning, rule);
+            finding.message.insert_str(0, preface);
+        }
     }
 
     /// The findings with their paths and places in `root`, in reading order.

@@ -95,7 +95,7 @@ fn is_time(text: &str) -> bool {
 }
 
 #[cold]
-fn dropped(field: Field<'_>, gate: Gate, cx: &mut Context<'_>) {
+pub(crate) fn dropped(field: Field<'_>, gate: Gate, cx: &mut Context<'_>) {
     let (key, name, version) = (Quoted(field.key()), gate.name(), cx.version());
     let default = gate
         .on_from()

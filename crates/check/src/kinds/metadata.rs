@@ -1,5 +1,7 @@
 //! What every object's `metadata` must satisfy.
 
+use std::borrow::Cow;
+
 use podwright_document::view::{Dict, List, Text, View};
 
 use crate::api::meta_v1::{ObjectMeta, OwnerReference};
@@ -72,15 +74,20 @@ fn names(metadata: ObjectMeta<'_>, format: Name, cx: &mut Context<'_>) {
     cx.optional_name(name, format);
     let as_name = match prefix.as_str() {
         text if format == Name::PathSegment => format!("{text}a"),
-        // The server swaps the last two bytes, not just the hyphen, for one letter.
-        text if text.len() > 1 && text.ends_with('-') => {
-            format!("{}a", text.split_at(text.floor_char_boundary(text.len() - 2)).0)
-        }
-        text => text.to_owned(),
+        text => completed(text).into_owned(),
     };
     let generated = if name.is_empty() { format.check(&final_name(metadata).1) } else { Ok(()) };
     if let Err(flaw) = format.check(&as_name).and(generated) {
         cx.flawed(prefix.field(), prefix.as_str(), format, flaw);
+    }
+}
+
+/// What the server checks in place of a name's prefix: it swaps the last two bytes, not just a final
+/// hyphen, for one letter.
+pub(crate) fn completed(prefix: &str) -> Cow<'_, str> {
+    match prefix.strip_suffix('-').filter(|stem| !stem.is_empty()) {
+        Some(stem) => format!("{}a", stem.split_at(stem.floor_char_boundary(stem.len() - 1)).0).into(),
+        None => prefix.into(),
     }
 }
 
