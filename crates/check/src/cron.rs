@@ -99,6 +99,23 @@ impl<'a> Schedule<'a> {
         }
         Ok(Self::Fields(fields))
     }
+
+    /// The five fields with numbers for names and `*` for `?`, which any cron reads. `@every` has no such form.
+    ///
+    /// ```
+    /// use podwright_check::cron::Schedule;
+    ///
+    /// assert_eq!(Schedule::parse("0 3 ? jan MON-fri").unwrap().to_numeric().unwrap(), "0 3 * 1 1-5");
+    /// ```
+    pub fn to_numeric(self) -> Option<String> {
+        let Self::Fields(fields) = self else { return None };
+        let numeric = |(field, unit): (&&str, &Unit)| {
+            let plain = field.to_ascii_lowercase().replace('?', "*");
+            let named = unit.range.clone().zip(unit.words);
+            named.fold(plain, |field, (value, word)| field.replace(word, &value.to_string()))
+        };
+        Some(fields.iter().zip(&UNITS).map(numeric).collect::<Vec<_>>().join(" "))
+    }
 }
 
 impl Unit {

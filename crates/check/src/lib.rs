@@ -38,5 +38,6 @@ mod target;
 pub mod warnings;
 
 pub use checker::{Checker, Status, Verdict};
+pub use decode::bytes as decode_bytes;
 pub use quantity::{Quantity, QuantityError};
 pub use target::{Change, FeatureGates, Gate, Target, TargetError, Version};

@@ -74,7 +74,7 @@ fn scalar_fits(node: &Node, of: &Type) -> bool {
 }
 
 /// The content of a field of bytes: base64 as Go reads it, or a list of numbers.
-pub(crate) fn bytes(node: &Node) -> Option<Vec<u8>> {
+pub fn bytes(node: &Node) -> Option<Vec<u8>> {
     const CONFIG: GeneralPurposeConfig = GeneralPurposeConfig::new()
         .with_decode_allow_trailing_bits(true)
         .with_decode_padding_mode(DecodePaddingMode::RequireCanonical);
