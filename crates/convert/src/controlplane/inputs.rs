@@ -1,0 +1,214 @@
+//! The objects to convert: checked, and indexed by kind and name.
+
+use std::collections::hash_map::Entry;
+use std::fmt;
+
+use foldhash::HashMap;
+use podwright_check::api::meta_v1::ObjectMeta;
+use podwright_check::schema::group_of;
+use podwright_check::{Checker, manifest};
+use podwright_document::view::{Field, Reads, Text, View};
+use podwright_document::{Document, Finding, Node, Printable, Quoted, Value};
+
+use super::context::Context;
+use super::rules;
+use super::values::cover;
+
+/// The objects of an input, and what `check` says about them.
+pub(super) struct Checked {
+    /// One list, so that a finding can mark places in several objects.
+    pub(super) objects: Node,
+    /// The findings about each object.
+    pub(super) verdicts: Vec<Vec<Finding>>,
+    /// The findings about text that is no object.
+    pub(super) unparsed: Vec<Finding>,
+}
+
+/// The part that an object plays in the conversion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Workload,
+    Secret,
+    ConfigMap,
+    Claim,
+    Ingress,
+    Autoscaler,
+    Service,
+    EndpointSlice,
+    ServiceAccount,
+    PersistentVolume,
+    StorageClass,
+    Other,
+}
+
+/// One object of the input.
+pub(super) struct Object<'a> {
+    pub(super) position: usize,
+    pub(super) kind: Kind,
+    pub(super) kind_name: &'a str,
+    pub(super) name: Text<'a>,
+    group: &'a str,
+    namespace: Text<'a>,
+    root: &'a Node,
+    reads: &'a Reads,
+}
+
+/// Every object of the input.
+pub(super) struct Inputs<'a> {
+    objects: Vec<Object<'a>>,
+    by_name: HashMap<(Kind, &'a str), usize>,
+}
+
+/// Unpacks every list and checks each object.
+pub(super) fn check(documents: Vec<Document>, checker: &Checker) -> Checked {
+    let (mut objects, mut verdicts, mut unparsed) = (Vec::new(), Vec::new(), Vec::new());
+    for manifest::Object { root, mut findings } in documents.into_iter().flat_map(unpack) {
+        if let Some(root) = root {
+            findings.append(&mut checker.check(&root).findings);
+            verdicts.push(findings);
+            objects.push(root);
+        } else {
+            unparsed.append(&mut findings);
+        }
+    }
+    Checked { objects: objects.into(), verdicts, unparsed }
+}
+
+/// Unlike kubectl, this also takes a bare array, which is what `jq .items` prints.
+fn unpack(document: Document) -> Vec<manifest::Object> {
+    match document.root {
+        Some(Node { value: Value::List(items), .. }) => {
+            let items = items.into_iter().map(|item| Document { root: Some(item), findings: Vec::new() });
+            items
+                .flat_map(unpack)
+                .chain([manifest::Object { root: None, findings: document.findings }])
+                .collect()
+        }
+        _ => manifest::objects(document),
+    }
+}
+
+impl Kind {
+    fn of(group: &str, name: &str) -> Self {
+        match (group, name) {
+            ("apps", "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet")
+            | ("batch", "Job" | "CronJob")
+            | ("", "ReplicationController") => Self::Workload,
+            ("", "Secret") => Self::Secret,
+            ("", "ConfigMap") => Self::ConfigMap,
+            ("", "PersistentVolumeClaim") => Self::Claim,
+            ("networking.k8s.io", "Ingress") => Self::Ingress,
+            ("autoscaling", "HorizontalPodAutoscaler") => Self::Autoscaler,
+            ("", "Service") => Self::Service,
+            ("discovery.k8s.io", "EndpointSlice") => Self::EndpointSlice,
+            ("", "ServiceAccount") => Self::ServiceAccount,
+            ("", "PersistentVolume") => Self::PersistentVolume,
+            ("storage.k8s.io", "StorageClass") => Self::StorageClass,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl<'a> Object<'a> {
+    fn new(position: usize, root: &'a Node, reads: &'a Reads) -> Self {
+        let field = Field::root(root);
+        let (group, kind_name) =
+            (group_of(field.get::<Text>("apiVersion").as_str()), field.get::<Text>("kind").as_str());
+        let metadata: ObjectMeta = field.get("metadata");
+        let (kind, name, namespace) = (Kind::of(group, kind_name), metadata.name(), metadata.namespace());
+        Self { position, kind, kind_name, name, group, namespace, root, reads }
+    }
+
+    /// The object, to convert. From now on it is not lost as a whole, but field by field.
+    pub(super) fn read<V: View<'a>>(&self) -> V {
+        let object = Field::tracked(self.root, self.reads);
+        for key in ["apiVersion", "kind", "status"] {
+            cover(object.child(key));
+        }
+        let metadata: ObjectMeta = object.get("metadata");
+        cover(metadata.name());
+        cover(metadata.namespace());
+        V::new(object)
+    }
+
+    /// The object, to search without using it.
+    pub(super) fn glance<V: View<'a>>(&self) -> V {
+        V::of(self.root)
+    }
+
+    pub(super) fn namespace(&self) -> &'a str {
+        self.namespace.or("default")
+    }
+
+    /// Whether both name a namespace, and not the same. One that names none may be applied to any.
+    pub(super) fn is_apart_from(&self, other: &Self) -> bool {
+        !self.namespace.is_empty() && !other.namespace.is_empty() && self.namespace() != other.namespace()
+    }
+}
+
+/// ``Deployment `web` ``.
+impl fmt::Display for Object<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name.non_empty() {
+            Some(name) => write!(f, "{} {}", Printable(self.kind_name), Quoted(name.as_str())),
+            None => write!(f, "the {}", Printable(self.kind_name)),
+        }
+    }
+}
+
+impl<'a> Inputs<'a> {
+    pub(super) fn new(objects: &'a Node, reads: &'a Reads) -> Self {
+        let objects: Vec<_> = objects
+            .items()
+            .iter()
+            .enumerate()
+            .map(|(position, root)| Object::new(position, root, reads))
+            .collect();
+        let named = objects.iter().rev().map(|object| ((object.kind, object.name.as_str()), object.position));
+        Self { by_name: named.collect(), objects }
+    }
+
+    pub(super) fn all(&self) -> &[Object<'a>] {
+        &self.objects
+    }
+
+    pub(super) fn of(&self, kind: Kind) -> impl Iterator<Item = &Object<'a>> {
+        self.objects.iter().filter(move |object| object.kind == kind)
+    }
+
+    /// The object of this name in any namespace, as they all become one GVC.
+    pub(super) fn find(&self, kind: Kind, name: &str) -> Option<&Object<'a>> {
+        self.objects.get(*self.by_name.get(&(kind, name))?)
+    }
+
+    /// Reports the objects that have no name, or that of an earlier one of their kind.
+    pub(super) fn check_names(&self, cx: &mut Context<'_>) {
+        let mut taken = HashMap::default();
+        for object in &self.objects {
+            let kind =
+                if object.kind == Kind::Workload { ("", "") } else { (object.group, object.kind_name) };
+            match taken.entry((kind, object.name.as_str())) {
+                _ if object.name.is_empty() && object.kind == Kind::Other => {}
+                _ if object.name.is_empty() => {
+                    cx.error(
+                        rules::NAME,
+                        object.name,
+                        format!("{object} needs a name, as none will be generated"),
+                    );
+                }
+                Entry::Vacant(free) => {
+                    free.insert(object);
+                }
+                Entry::Occupied(first) => {
+                    cx.error(
+                        rules::NAME,
+                        object.name,
+                        format!("{object} has the name of an earlier {}", first.get().kind_name),
+                    )
+                    .see(first.get().name, "first used here")
+                    .help("all namespaces become one GVC, so rename one or export them apart");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Reporting what the conversion never read.
+//!
+//! The lists here only say what is no loss. A field that nobody has heard of is reported.
+
+use foldhash::HashSet;
+use podwright_document::view::{Field, Reads, Text, View};
+use podwright_document::{Node, NodeId, Quoted, Value};
+
+use super::context::Context;
+use super::inputs::{Kind, Object};
+use super::rules;
+
+/// What a server or kubectl adds to an object for its own use.
+const BOOKKEEPING: [&str; 9] = [
+    "creationTimestamp",
+    "deployment.kubernetes.io/revision",
+    "generation",
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "managedFields",
+    "resourceVersion",
+    "selfLink",
+    "status",
+    "uid",
+];
+
+/// Parts of these are converted, so what is lost is named inside them even when that is everything.
+const GROUPS: [&str; 9] =
+    ["limits", "metadata", "metrics", "parameters", "requests", "resources", "sources", "spec", "volumes"];
+
+pub(super) fn report(objects: &Node, reads: &Reads, cx: &mut Context<'_>) {
+    for (root, object) in objects.items().iter().zip(cx.inputs.all()) {
+        match reads.unread(root).as_slice() {
+            [] => {}
+            [only] if only.peek().map(Node::id) == Some(root.id()) => report_object(object, cx),
+            fields => {
+                let mut items = HashSet::default();
+                collect_items(root, &mut items);
+                fields.iter().for_each(|&field| report_field(field, &items, object, cx));
+            }
+        }
+    }
+}
+
+fn report_object(object: &Object<'_>, cx: &mut Context<'_>) {
+    let reason = match object.kind {
+        Kind::Other => "Control Plane has no equivalent",
+        _ => "it affects none of the converted objects",
+    };
+    cx.warning(
+        rules::LOSS,
+        object.glance::<Field>().child("kind"),
+        format!("{object} is left out: {reason}"),
+    );
+}
+
+fn report_field(field: Field<'_>, items: &HashSet<NodeId>, object: &Object<'_>, cx: &mut Context<'_>) {
+    if says_nothing(field) {
+        return;
+    }
+    let is_item = field.peek().is_some_and(|node| items.contains(&node.id()));
+    if !is_item && GROUPS.contains(&field.key()) && field.peek().is_some_and(|node| !node.is_scalar()) {
+        return children(field).for_each(|child| report_field(child, items, object, cx));
+    }
+    let key = Quoted(field.key());
+    let subject = match field.get::<Text>("name").non_empty() {
+        Some(name) if is_item => format!("{name} in {key}"),
+        None if is_item => format!("an item of {key}"),
+        _ => key.to_string(),
+    };
+    cx.warning(
+        rules::LOSS,
+        field,
+        format!("{subject} of {object} is left out: it has no equivalent in the output"),
+    )
+    .on_key();
+}
+
+/// An item has its list's key, so only this tells the two apart.
+fn collect_items(node: &Node, items: &mut HashSet<NodeId>) {
+    items.extend(node.items().iter().map(Node::id));
+    node.children().for_each(|child| collect_items(child, items));
+}
+
+/// Whether the field is empty, is a cluster's own note, or states what Kubernetes does anyway.
+fn says_nothing(field: Field<'_>) -> bool {
+    let Some(node) = field.peek() else { return true };
+    match (field.key(), &node.value) {
+        (key, _) if BOOKKEEPING.contains(&key) => true,
+        (_, Value::List(_) | Value::Map(_)) => children(field).all(says_nothing),
+        (key, Value::Text(text)) => matches!(
+            (key, text.as_str()),
+            ("completionMode", "NonIndexed")
+                | ("dnsPolicy", "ClusterFirst")
+                | ("externalTrafficPolicy" | "internalTrafficPolicy", "Cluster")
+                | ("ipFamilyPolicy", "SingleStack")
+                | ("protocol", "TCP")
+                | ("restartPolicy", "Always")
+                | ("schedulerName", "default-scheduler")
+                | ("sessionAffinity", "None")
+                | ("terminationMessagePath", "/dev/termination-log")
+                | ("terminationMessagePolicy", "File")
+                | ("volumeMode", "Filesystem")
+        ),
+        (key, &Value::Int(int)) => matches!(
+            (key, int),
+            ("completions" | "parallelism", 1)
+                | ("defaultMode", 0o644)
+                | ("minReadySeconds" | "partition", 0)
+                | ("progressDeadlineSeconds", 600)
+                | ("revisionHistoryLimit", 10)
+        ),
+        (key, Value::Bool(false)) => {
+            matches!(
+                key,
+                "hostIPC" | "hostNetwork" | "hostPID" | "optional" | "paused" | "readOnly" | "suspend"
+            )
+        }
+        _ => false,
+    }
+}
+
+/// The items of a list or the values of a map.
+pub(super) fn children(field: Field<'_>) -> impl Iterator<Item = Field<'_>> {
+    field.items().chain(field.entries().map(|(_, child)| child))
+}
