@@ -16,11 +16,14 @@ pub struct Input {
 impl Input {
     /// Reads and parses a file, which findings will call `name`.
     pub fn read(name: &str, reader: impl Read) -> io::Result<Self> {
-        let mut documents = Vec::new();
-        for source in Sources::new(name, reader) {
-            documents.extend(parse(&source?).inspect(hide_what_the_tree_lacks));
-        }
-        Ok(Self { name: name.to_owned(), documents })
+        let parsed = Sources::new(name, reader).filter_map(|source| source.map(|it| parse(&it)).transpose());
+        Ok(Self::of(name, parsed.collect::<Result<_, _>>()?))
+    }
+
+    /// The documents of a file that is already parsed.
+    pub fn of(name: &str, documents: Vec<Document>) -> Self {
+        documents.iter().for_each(hide_what_the_tree_lacks);
+        Self { name: name.to_owned(), documents }
     }
 
     /// Parses text that is already in memory.
@@ -29,8 +32,8 @@ impl Input {
             .unwrap_or_else(|_| Self { name: name.to_owned(), documents: Vec::new() })
     }
 
-    pub(crate) fn documents(&self) -> &[Document] {
-        &self.documents
+    pub(crate) fn into_documents(self) -> Vec<Document> {
+        self.documents
     }
 
     /// The tree of the file's only document. An empty file and any further document are errors.

@@ -6,6 +6,7 @@
 #![allow(dead_code, reason = "the importers that use the shared parts are still to come")]
 
 pub mod controlplane;
+pub mod gameci;
 pub mod yuanrong;
 
 mod imported;

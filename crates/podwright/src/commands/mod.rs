@@ -7,6 +7,7 @@ mod export;
 mod import_gameci;
 mod import_juju;
 mod import_yuanrong;
+mod importing;
 mod relabel;
 #[cfg(feature = "cluster")]
 mod run;

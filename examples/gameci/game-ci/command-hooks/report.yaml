@@ -1,0 +1,2 @@
+hook: after
+commands: ls -l
