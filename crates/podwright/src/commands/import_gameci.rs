@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use podwright::check::Checker;
 use podwright::convert::gameci::{self, Caller};
 
 use super::importing;
 use crate::shell::output::OutputArgs;
+use crate::shell::target::TargetArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,6 +32,8 @@ pub(crate) struct Args {
     seed: Option<u64>,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    target: TargetArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
@@ -45,6 +47,6 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         repository: Some(args.repository),
         seed: args.seed,
     };
-    let imported = gameci::import(input, &caller, &Checker::default());
+    let imported = gameci::import(input, &caller, &args.target.checker());
     args.output.write_objects(imported.objects, &imported.findings)
 }

@@ -11,5 +11,6 @@ mod export;
 mod import;
 mod kinds;
 mod merge;
+mod reference;
 mod support;
 mod workloads;

@@ -11,8 +11,8 @@ use serde_json::Value;
 
 /// Text that is special to a shell, to YAML or to Kubernetes.
 const AWKWARD: [&str; 22] = [
-    "'", "\"", "$$", "$", "$(X)", "$$(X)", "$(", "`id`", "\n", "\\", "\\n", " #", ": ", "%s", "-n", "é✓", "\t", "*",
-    "on", "---", "${X}", "plain",
+    "'", "\"", "$$", "$", "$(X)", "$$(X)", "$(", "`id`", "\n", "\\", "\\n", " #", ": ", "%s", "-n", "é✓",
+    "\t", "*", "on", "---", "${X}", "plain",
 ];
 
 pub(super) struct Dice(Xoshiro256PlusPlus);
@@ -36,7 +36,11 @@ impl Dice {
         choices.as_array().unwrap().choose(&mut self.0).unwrap().clone()
     }
 
-    pub(super) fn list(&mut self, length: Range<usize>, mut item: impl FnMut(&mut Self, usize) -> Value) -> Value {
+    pub(super) fn list(
+        &mut self,
+        length: Range<usize>,
+        mut item: impl FnMut(&mut Self, usize) -> Value,
+    ) -> Value {
         (0..self.0.random_range(length)).map(|index| item(self, index)).collect()
     }
 

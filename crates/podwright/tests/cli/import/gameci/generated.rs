@@ -5,8 +5,8 @@ use podwright::convert::Input;
 use podwright::convert::gameci::{self, Caller};
 use serde_json::{Value, json};
 
-use crate::import::generate::{Dice, objects_of};
 use crate::import::Objects;
+use crate::import::generate::{Dice, objects_of};
 use crate::reference::assert_accepted;
 use crate::support::podwright;
 
@@ -30,7 +30,8 @@ fn build(dice: &mut Dice) -> Value {
         let optional = json!({"step": dice.pick(json!(["setup", "build"])), "secrets": secrets(dice)});
         dice.with_some(hook, optional)
     });
-    let volume = dice.pick(json!([{}, {"kubeVolume": "cache"}, {"hostPath": "/srv"}, {"maxRetainedWorkspaces": 3}]));
+    let volume =
+        dice.pick(json!([{}, {"kubeVolume": "cache"}, {"hostPath": "/srv"}, {"maxRetainedWorkspaces": 3}]));
     let optional = json!({
         "containerCpu": dice.pick(json!([1, 1000, "1536", "250m"])),
         "containerMemory": dice.pick(json!([1, 3072, "0.5", "4Gi", "1G"])),
@@ -57,7 +58,10 @@ fn generated_objects(builds: u64) -> Vec<Value> {
     let import = |seed| {
         let file = build(&mut Dice::new(seed));
         let caller = Caller { seed: Some(seed), ..Caller::default() };
-        objects_of(gameci::import(Input::new("build.json", &file.to_string()), &caller, &Checker::default()), &file)
+        objects_of(
+            gameci::import(Input::new("build.json", &file.to_string()), &caller, &Checker::default()),
+            &file,
+        )
     };
     (0..builds).flat_map(import).collect()
 }

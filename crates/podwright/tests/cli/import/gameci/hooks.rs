@@ -35,15 +35,22 @@ commandHooks:
 fn every_entry_of_every_file_follows_the_inline_ones() {
     let folder = Folder::with(&[
         ("game-ci/command-hooks/b.yaml", "{hook: [before, after], commands: echo b$T, secrets: {T: '!'}}"),
-        ("game-ci/command-hooks/a.yaml", "- {hook: before, commands: echo a1}\n- {hook: before, commands: echo a2}"),
+        (
+            "game-ci/command-hooks/a.yaml",
+            "- {hook: before, commands: echo a1}\n- {hook: before, commands: echo a2}",
+        ),
         ("game-ci/command-hooks/unnamed.yaml", "{hook: before, commands: echo never}"),
-        ("game-ci/container-hooks/s.yaml", "- {hook: after, commands: echo s1}\n- {hook: before, commands: echo s2}"),
+        (
+            "game-ci/container-hooks/s.yaml",
+            "- {hook: after, commands: echo s1}\n- {hook: before, commands: echo s2}",
+        ),
     ]);
     let inline = "commandHooks: [{hook: before, commands: echo inline}]\ncommandHookFiles: b, a";
     let objects = Objects::of(import_in(&folder, &format!("image: i\nscript: echo c\n{inline}"), &[]));
     assert_eq!(logs(&objects), ["inline a1 a2 b! c b! "]);
 
-    let steps = "containerHookFiles: s\npreBuildSteps: {commands: echo pre}\npostBuildSteps: {commands: echo post}";
+    let steps =
+        "containerHookFiles: s\npreBuildSteps: {commands: echo pre}\npostBuildSteps: {commands: echo post}";
     let objects = Objects::of(import_in(&folder, &format!("image: i\nscript: echo c\n{steps}"), &[]));
     assert_eq!(logs(&objects), ["pre ", "s2 ", "c ", "post ", "s1 "]);
 }
@@ -54,7 +61,8 @@ fn bad_hooks_and_files_are_errors_at_their_own_lines() {
         ("game-ci/command-hooks/broken.yaml", "hook: [before"),
         ("game-ci/command-hooks/vague.yaml", "commands: ls\nhook: beforehand"),
     ]);
-    let inputs = "commandHookFiles: broken,missing,vague\ncontainerHookFiles: ../up\ncommandHooks: [{commands: ls}]";
+    let inputs =
+        "commandHookFiles: broken,missing,vague\ncontainerHookFiles: ../up\ncommandHooks: [{commands: ls}]";
     assert_refused(
         import_in(&folder, &format!("{BUILD}{inputs}"), &[]),
         &[

@@ -12,7 +12,8 @@ fn a_build_is_a_claim_a_secret_and_a_job() {
     let job = objects.only("Job");
     let guid = text(&job["metadata"]["labels"]["buildGuid"]);
     assert_eq!(guid.strip_prefix("41-linux64-").map(str::len), Some(4));
-    let names = ["PersistentVolumeClaim unity-builder-pvc", "Secret build-credentials", "Job unity-builder-job"];
+    let names =
+        ["PersistentVolumeClaim unity-builder-pvc", "Secret build-credentials", "Job unity-builder-job"];
     assert_eq!(objects.names(), names.map(|name| format!("{name}-{guid}")));
     assert_eq!(
         objects.only("PersistentVolumeClaim")["spec"],
@@ -55,7 +56,8 @@ fn sizes_are_read_whole_and_in_binary_units() {
         ("2048.0", "4G", ["2", "4G"]),
         ("''", "100.5", ["1", "102912Ki"]),
     ] {
-        let objects = assert_warns(import_with(&format!("containerCpu: {cpu}\ncontainerMemory: {memory}")), &[]);
+        let objects =
+            assert_warns(import_with(&format!("containerCpu: {cpu}\ncontainerMemory: {memory}")), &[]);
         let requests = &container(objects.only("Job"))["resources"]["requests"];
         assert_eq!([&requests["cpu"], &requests["memory"]], expected);
     }
@@ -69,7 +71,8 @@ fn sizes_are_read_whole_and_in_binary_units() {
 
 #[test]
 fn limits_and_a_deadline_are_offered() {
-    let objects = objects_with("containerCpuLimit: 512\ncontainerMemoryLimit: 8Gi\nactiveDeadlineSeconds: 600");
+    let objects =
+        objects_with("containerCpuLimit: 512\ncontainerMemoryLimit: 8Gi\nactiveDeadlineSeconds: 600");
     let resources = &container(objects.only("Job"))["resources"];
     assert_eq!(resources["limits"], json!({"cpu": "500m", "memory": "8Gi"}));
     assert_eq!(resources["requests"]["cpu"], "500m");
@@ -87,7 +90,8 @@ fn a_named_claim_is_mounted_and_not_made() {
 #[test]
 fn a_retained_claim_has_the_same_name_in_a_later_run() {
     let claim = |run: u32| {
-        let inputs = format!("runNumber: {run}\nmaxRetainedWorkspaces: 2\nkubeStorageClass: ssd\nkubeVolumeSize: 9Gi");
+        let inputs =
+            format!("runNumber: {run}\nmaxRetainedWorkspaces: 2\nkubeStorageClass: ssd\nkubeVolumeSize: 9Gi");
         objects_with(&inputs).only("PersistentVolumeClaim").clone()
     };
     assert_eq!(claim(1)["metadata"]["name"], claim(3)["metadata"]["name"]);
@@ -100,7 +104,10 @@ fn a_retained_claim_has_the_same_name_in_a_later_run() {
 #[test]
 fn an_account_has_no_token_and_no_role_unless_asked() {
     let plain = objects_with("serviceAccount: true");
-    assert_eq!(pod(plain.only("Job"))["serviceAccountName"], plain.only("ServiceAccount")["metadata"]["name"]);
+    assert_eq!(
+        pod(plain.only("Job"))["serviceAccountName"],
+        plain.only("ServiceAccount")["metadata"]["name"]
+    );
     assert_eq!(plain.only("ServiceAccount")["automountServiceAccountToken"], false);
     assert!(plain.all("Role").is_empty());
 
@@ -108,21 +115,32 @@ fn an_account_has_no_token_and_no_role_unless_asked() {
     let granted = objects_with(&format!("serviceAccountRules: {rules}"));
     assert_eq!(granted.only("Role")["rules"], rules);
     assert_eq!(pod(granted.only("Job"))["automountServiceAccountToken"], true);
-    assert_eq!(granted.only("RoleBinding")["subjects"][0]["name"], pod(granted.only("Job"))["serviceAccountName"]);
+    assert_eq!(
+        granted.only("RoleBinding")["subjects"][0]["name"],
+        pod(granted.only("Job"))["serviceAccountName"]
+    );
     for object in &granted.0 {
-        assert_eq!(object["metadata"]["labels"], granted.only("Job")["spec"]["template"]["metadata"]["labels"]);
+        assert_eq!(
+            object["metadata"]["labels"],
+            granted.only("Job")["spec"]["template"]["metadata"]["labels"]
+        );
     }
 }
 
 #[test]
 fn the_host_path_and_the_toleration_are_options() {
-    let ambient = super::import_in(&crate::support::Folder::with(&[]), BUILD, &[("ORCHESTRATOR_MINIKUBE", "1")]);
+    let ambient =
+        super::import_in(&crate::support::Folder::with(&[]), BUILD, &[("ORCHESTRATOR_MINIKUBE", "1")]);
     assert_eq!(Objects::of(ambient), objects_with(""));
-    let objects = objects_with("hostPath: /srv\ntolerateDiskPressure: true\nmountDir: /m\nworkingDir: /m/src");
+    let objects =
+        objects_with("hostPath: /srv\ntolerateDiskPressure: true\nmountDir: /m\nworkingDir: /m/src");
     let job = objects.only("Job");
     assert_eq!(pod(job)["volumes"][0]["hostPath"], json!({"path": "/srv", "type": "Directory"}));
     assert_eq!(pod(job)["tolerations"][0]["key"], "node.kubernetes.io/disk-pressure");
-    assert_eq!([&container(job)["volumeMounts"][0]["mountPath"], &container(job)["workingDir"]], ["/m", "/m/src"]);
+    assert_eq!(
+        [&container(job)["volumeMounts"][0]["mountPath"], &container(job)["workingDir"]],
+        ["/m", "/m/src"]
+    );
     assert!(objects.all("PersistentVolumeClaim").is_empty());
 }
 

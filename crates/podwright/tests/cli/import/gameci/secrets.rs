@@ -18,7 +18,10 @@ fn other_inputs_become_variables_as_they_were_typed() {
 env: {MODE: on, EMPTY: '', lower: 0644}";
     let objects = Objects::of(import_under(&[("BUILD_METHOD", "A.B"), ("HOME", "/root")], inputs));
     let mut variables = variables(&objects, objects.only("Job"));
-    assert_eq!(variables.remove("BUILD_GUID").unwrap(), objects.only("Job")["metadata"]["labels"]["buildGuid"]);
+    assert_eq!(
+        variables.remove("BUILD_GUID").unwrap(),
+        objects.only("Job")["metadata"]["labels"]["buildGuid"]
+    );
     let expected = json!({
         "BUILD_TARGET": "StandaloneLinux64", "UNITY_VERSION": "2022.10", "AWS_S3_ENDPOINT": "https://s3",
         "BUILD_METHOD": "A.B", "MODE": "on", "lower": "0644", "LOG_SERVICE_IP": "10.0.0.9",
@@ -81,9 +84,11 @@ fn findings_never_show_a_secret() {
 
 #[test]
 fn a_name_has_one_value_and_a_step_may_have_its_own() {
-    let inputs = "env: {KEY: plain}\nsecrets: {KEY: shared}\npostBuildSteps: {commands: ls, secrets: {KEY: own}}";
+    let inputs =
+        "env: {KEY: plain}\nsecrets: {KEY: shared}\npostBuildSteps: {commands: ls, secrets: {KEY: own}}";
     let objects = assert_warns(import_with(inputs), &["warning[import-ignored] 3"]);
-    let values: Vec<_> = objects.all("Job").iter().map(|job| variables(&objects, job)["KEY"].clone()).collect();
+    let values: Vec<_> =
+        objects.all("Job").iter().map(|job| variables(&objects, job)["KEY"].clone()).collect();
     assert_eq!(values, ["shared", "own"]);
 }
 

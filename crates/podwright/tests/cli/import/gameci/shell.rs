@@ -90,14 +90,15 @@ fn any_text_reaches_the_shell_as_it_was_written() {
 
 /// Sends SIGTERM once the script has printed `ready`, and returns the status and the rest of the log.
 fn terminate(script: &str) -> (i32, String) {
-    let file =
-        json!({"image": "gcc:15", "script": script, "commandHooks": [{"hook": "after", "commands": "echo after"}]});
+    let file = json!({"image": "gcc:15", "script": script, "commandHooks": [{"hook": "after", "commands": "echo after"}]});
     let (objects, folder) = (Objects::of(import(&file.to_string())), Folder::with(&[]));
     let mut shell = process(&objects, objects.only("Job"), folder.path());
     let mut shell = shell.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut log = BufReader::new(shell.stdout.take().unwrap());
     assert!(log.by_ref().lines().any(|line| line.unwrap() == "ready"));
-    assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", shell.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -TERM {}", shell.id())]).status().unwrap().success()
+    );
     let rest = std::io::read_to_string(log).unwrap();
     (shell.wait().unwrap().code().unwrap(), rest.split_once("--- end").unwrap().0.to_owned())
 }
