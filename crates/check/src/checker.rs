@@ -104,6 +104,7 @@ impl Checker {
             Identity::Custom => {
                 decode(object.child("metadata"), &ObjectMeta::SCHEMA, cx);
                 kinds::metadata::check_custom(object.get("metadata"), cx);
+                warnings::check_custom(object.get("metadata"), cx);
             }
             Identity::BuiltIn(kind) => {
                 decode(object, &Type::Object(kind.object), cx);

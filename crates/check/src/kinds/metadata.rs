@@ -17,20 +17,27 @@ const LONGEST_PREFIX: usize = 58;
 
 /// Checks the metadata of a built-in kind whose objects are named in the format `name`.
 pub(crate) fn check(kind: &Kind, metadata: ObjectMeta<'_>, name: Name, cx: &mut Context<'_>) {
-    common(metadata, name, kind.namespaced, cx);
-    // Only these groups' validation goes through the core group's stricter wrapper.
+    // The server makes up a name for a LimitRange that has none.
+    if kind.name != "LimitRange" || !final_name(metadata).1.is_empty() {
+        names(metadata, name, cx);
+    }
+    common(metadata, kind.namespaced, cx);
+    // The validation of these does not go through the core group's stricter wrapper.
     let is_strict = !matches!(
         kind.group(),
         "admissionregistration.k8s.io"
             | "apiextensions.k8s.io"
             | "apiregistration.k8s.io"
             | "coordination.k8s.io"
-    );
+            | "node.k8s.io"
+            | "policy"
+    ) && kind.name != "Event";
     metadata.finalizers().iter().for_each(|item| finalizer(item, is_strict, cx));
 }
 
 pub(crate) fn check_custom(metadata: ObjectMeta<'_>, cx: &mut Context<'_>) {
-    common(metadata, Name::Subdomain, true, cx);
+    names(metadata, Name::Subdomain, cx);
+    common(metadata, true, cx);
     metadata.finalizers().iter().for_each(|item| finalizer(item, false, cx));
 }
 
@@ -44,8 +51,7 @@ pub(crate) fn final_name(metadata: ObjectMeta<'_>) -> (Text<'_>, String) {
     (prefix, format!("{kept}xxxxx"))
 }
 
-fn common(metadata: ObjectMeta<'_>, format: Name, namespaced: bool, cx: &mut Context<'_>) {
-    names(metadata, format, cx);
+fn common(metadata: ObjectMeta<'_>, namespaced: bool, cx: &mut Context<'_>) {
     // The server clears the namespace of a cluster-wide object.
     if namespaced {
         cx.optional_name(metadata.namespace(), Name::Label);
@@ -113,10 +119,14 @@ pub(crate) fn annotations<'a>(annotations: Dict<'a, Text<'a>>, cx: &mut Context<
     }
 }
 
+/// Whether a finalizer has no domain, and is not one of Kubernetes' own.
+pub(crate) fn lacks_domain(finalizer: &str) -> bool {
+    !finalizer.contains('/') && !STANDARD_FINALIZERS.contains(&finalizer)
+}
+
 /// With `is_strict`, a name without a domain must be one of Kubernetes' own.
 pub(crate) fn finalizer(name: Text<'_>, is_strict: bool, cx: &mut Context<'_>) {
-    let is_known = name.as_str().contains('/') || STANDARD_FINALIZERS.contains(&name.as_str());
-    if cx.required_name(name, Name::Qualified) && is_strict && !is_known {
+    if cx.required_name(name, Name::Qualified) && is_strict && lacks_domain(name.as_str()) {
         cx.error(rules::INVALID_NAME, name, format!("the finalizer {name} needs a domain"))
             .help(format!("write it like `example.com/{}`", name.as_str()));
     }

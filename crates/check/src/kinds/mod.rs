@@ -10,7 +10,7 @@ mod job;
 mod job_policies;
 pub(crate) mod metadata;
 mod namespace;
-mod other;
+pub(crate) mod other;
 pub(crate) mod paths;
 pub(crate) mod pod;
 pub(crate) mod selectors;

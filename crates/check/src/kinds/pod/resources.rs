@@ -15,7 +15,7 @@ pub(super) type Amounts<'a> = Dict<'a, QuantityField<'a>>;
 pub(super) const HUGE_PAGES: &str = "hugepages-";
 const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 /// What quotas count.
-const COUNTED: [&str; 9] = [
+pub(crate) const COUNTED: [&str; 9] = [
     "pods",
     "resourcequotas",
     "services",
