@@ -11,7 +11,7 @@ use crate::api::core_v1::{PodTemplateSpec, ReplicationControllerSpec};
 use crate::api::meta_v1::{LabelSelector, ObjectMeta};
 use crate::context::Context;
 use crate::names::Name;
-use crate::{Gate, rules};
+use crate::{Change, Gate, rules};
 
 /// A StatefulSet's pods are labelled with its name, a hyphen and a hash of up to ten characters.
 const LONGEST_STATEFUL_NAME: usize = 52;
@@ -106,8 +106,10 @@ pub(super) fn stateful_set(set: StatefulSet<'_>, cx: &mut Context<'_>) {
     let pod = Pod::template(spec.template()).with_claims(spec.volume_claim_templates());
     pod.check_metadata(cx);
     // Older servers accept these, and the controller then fails to create pods.
-    checked_since(33, cx, |cx| _ = cx.optional_name(spec.service_name(), Name::Label));
-    checked_since(34, cx, |cx| {
+    checked_since(Change::StatefulServiceNameChecked, cx, |cx| {
+        _ = cx.optional_name(spec.service_name(), Name::Label)
+    });
+    checked_since(Change::StatefulTemplatesChecked, cx, |cx| {
         pod.check_spec(cx);
         spec.volume_claim_templates().iter().for_each(|item| claim::template(item.spec(), cx));
     });
@@ -120,8 +122,8 @@ pub(super) fn stateful_set(set: StatefulSet<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn checked_since(minor: u8, cx: &mut Context<'_>, check: impl FnOnce(&mut Context<'_>)) {
-    if cx.since(minor) { check(cx) } else { cx.deferred(check) }
+fn checked_since(change: Change, cx: &mut Context<'_>, check: impl FnOnce(&mut Context<'_>)) {
+    if cx.has(change) { check(cx) } else { cx.deferred(check) }
 }
 
 fn stateful_updates(strategy: StatefulSetUpdateStrategy<'_>, cx: &mut Context<'_>) {

@@ -10,7 +10,7 @@ use crate::api::autoscaling_v2::{
 };
 use crate::context::Context;
 use crate::names::Name;
-use crate::{Gate, Quantity, rules};
+use crate::{Change, Gate, Quantity, rules};
 
 const TYPES: [&str; 5] = ["Resource", "ContainerResource", "Pods", "Object", "External"];
 /// The field that describes each of [`TYPES`].
@@ -59,7 +59,7 @@ pub(super) fn check(spec: HorizontalPodAutoscalerSpec<'_>, cx: &mut Context<'_>)
 fn reference<'a>(object: CrossVersionObjectReference<'a>, cx: &mut Context<'_>) -> Option<&'a str> {
     cx.required_name(object.kind(), Name::PathSegment);
     cx.required_name(object.name(), Name::PathSegment);
-    let version = Some(object.api_version()).filter(|_| cx.since(34))?;
+    let version = Some(object.api_version()).filter(|_| cx.has(Change::AutoscalerGroupsChecked))?;
     let parts = group_and_version(version.as_str());
     if parts.is_none() {
         cx.error(rules::INVALID_FORMAT, version, format!("{version} is not `GROUP/VERSION` or `VERSION`"));

@@ -21,11 +21,11 @@ pub(crate) fn check(spec: PersistentVolumeClaimSpec<'_>, cx: &mut Context<'_>) {
         ("", "PersistentVolumeClaim") | ("snapshot.storage.k8s.io", "VolumeSnapshot") => {
             data_source(source, cx)
         }
-        _ if source.is_set() && !is_dropped => {
+        _ if source.is_set() => {
             let message = "the server drops a `dataSource` that is neither a claim nor a snapshot, so the volume starts empty";
             cx.warning(rules::UNSUPPORTED_VALUE, source, message).help("use `dataSourceRef`");
         }
-        _ => data_source(source, cx),
+        _ => {}
     }
 }
 

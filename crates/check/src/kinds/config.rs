@@ -38,7 +38,7 @@ pub(super) fn secret(secret: Secret<'_>, cx: &mut Context<'_>) {
     // `stringData` overrides `data`.
     let content: HashMap<_, (_, Vec<u8>)> =
         decoded.chain(plain.iter().map(|(key, value)| (key, (value, value.as_str().into())))).collect();
-    let written = plain.present().unwrap_or(encoded);
+    let written = encoded.present().or(plain.present()).unwrap_or(encoded);
     fits(content.values().map(|(_, bytes)| bytes.len()).sum(), written, cx);
 
     let sort = secret.r#type();

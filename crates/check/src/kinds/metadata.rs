@@ -7,11 +7,32 @@ use podwright_document::view::{Dict, List, Text, View};
 use crate::api::meta_v1::{ObjectMeta, OwnerReference};
 use crate::context::Context;
 use crate::names::Name;
-use crate::rules;
 use crate::schema::Kind;
+use crate::{Change, rules};
 
 const ANNOTATION_BYTES: usize = 256 << 10;
 const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDeletion"];
+/// The kinds whose `generation` the server does not overwrite.
+const KEEP_GENERATION: [&str; 18] = [
+    "APIService",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "ConfigMap",
+    "Endpoints",
+    "HorizontalPodAutoscaler",
+    "LimitRange",
+    "Namespace",
+    "PersistentVolume",
+    "PersistentVolumeClaim",
+    "ResourceQuota",
+    "Role",
+    "RoleBinding",
+    "RuntimeClass",
+    "Secret",
+    "Service",
+    "ServiceAccount",
+    "StorageClass",
+];
 /// The server cuts `generateName` to this length, and adds five characters.
 const LONGEST_PREFIX: usize = 58;
 
@@ -22,6 +43,9 @@ pub(crate) fn check(kind: &Kind, metadata: ObjectMeta<'_>, name: Name, cx: &mut 
         names(metadata, name, cx);
     }
     common(metadata, kind.namespaced, cx);
+    if KEEP_GENERATION.contains(&kind.name) || kind.name == "Pod" && !cx.has(Change::PodGenerationTracked) {
+        cx.at_least(metadata.generation(), 0);
+    }
     // The validation of these does not go through the core group's stricter wrapper.
     let is_strict = !matches!(
         kind.group(),

@@ -93,7 +93,8 @@ pub(super) fn agree_with_fields(pod: Pod<'_>, cx: &mut Context<'_>) {
         let context = container.security_context();
         agree(annotation(CONTAINER_SECCOMP), context.seccomp_profile().field(), cx);
         // On a Pod, the server first copies the annotation to a container that has no profile.
-        let inherits = pod.is_template || annotation(APP_ARMOR).is_some_and(Text::is_empty);
+        let inherits = pod.is_template
+            || annotation(APP_ARMOR).is_some_and(|text| matches!(text.as_str(), "" | "localhost/"));
         let profile =
             context.app_armor_profile().present().or(inherits.then(|| defaults.app_armor_profile()));
         if let Some(profile) = profile.filter(|_| pod.spec.os().name() != "windows") {

@@ -2,7 +2,8 @@
 
 use podwright_document::view::{Text, View};
 
-use crate::api::core_v1::{PodDNSConfig, PodSpec};
+use super::Pod;
+use crate::api::core_v1::PodDNSConfig;
 use crate::context::Context;
 use crate::kinds::addresses;
 use crate::names::Name;
@@ -10,9 +11,13 @@ use crate::{Gate, rules};
 
 const SEARCH_BYTES: usize = 2048;
 
-pub(super) fn check(spec: PodSpec<'_>, cx: &mut Context<'_>) {
-    cx.optional_name(spec.hostname(), Name::Label);
-    cx.optional_name(spec.subdomain(), Name::Label);
+pub(super) fn check(pod: Pod<'_>, cx: &mut Context<'_>) {
+    let spec = pod.spec;
+    // A StatefulSet overwrites these two.
+    if pod.claims.is_none() {
+        cx.optional_name(spec.hostname(), Name::Label);
+        cx.optional_name(spec.subdomain(), Name::Label);
+    }
     if let Some(name) = cx.gated(Gate::HostnameOverride, spec.hostname_override()) {
         cx.name(name, Name::Subdomain);
         cx.at_most_bytes(name, 64);

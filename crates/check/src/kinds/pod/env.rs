@@ -142,7 +142,7 @@ pub(super) fn resource_field(selector: ResourceFieldSelector<'_>, cx: &mut Conte
     // The server compares spellings, and keeps `1e3` as it is.
     let written = Text::new(divisor.field()).as_str().trim_end();
     let has_exponent = written.contains(['e', 'E']) && written.ends_with(|c: char| c.is_ascii_digit());
-    if !allowed.contains(&&*amount.to_string()) || has_exponent && amount != Quantity::from(1) {
+    if !allowed.contains(&&*amount.to_string()) || has_exponent {
         cx.error(rules::UNSUPPORTED_VALUE, divisor, format!("{divisor} cannot divide {resource}"))
             .help(format!("use {}", podwright_document::one_of(allowed.iter().copied())));
     }

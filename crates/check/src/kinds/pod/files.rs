@@ -107,7 +107,13 @@ fn token(token: ServiceAccountTokenProjection<'_>, cx: &mut Context<'_>) {
 fn trust_bundle<'a>(bundle: ClusterTrustBundleProjection<'a>, cx: &mut Context<'_>) -> Text<'a> {
     match cx.exactly_one(bundle, &[bundle.name().field(), bundle.signer_name().field()]).map(View::key) {
         Some("name") => {
-            cx.require(bundle.name());
+            // A signer's bundles are named `DOMAIN:SIGNER:NAME`.
+            if let Some(name) = cx.require(bundle.name())
+                && let Some(Err(flaw)) =
+                    name.as_str().rsplit(':').next().map(|own| Name::Subdomain.check(own))
+            {
+                cx.flawed(name.field(), name.as_str(), Name::Subdomain, flaw);
+            }
             cx.forbid(bundle.label_selector(), "beside `name`");
         }
         Some(_) => {
@@ -126,7 +132,9 @@ fn certificate<'a>(source: PodCertificateProjection<'a>, cx: &mut Context<'_>) -
         source.key_type(),
         &["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"],
     );
-    cx.within(source.max_expiration_seconds(), 3600..=91 * 24 * 3600);
+    let domain = source.signer_name().as_str().split('/').next().unwrap_or_default();
+    let days = if domain == "kubernetes.io" || domain.ends_with(".kubernetes.io") { 1 } else { 91 };
+    cx.within(source.max_expiration_seconds(), 3600..=days * 24 * 3600);
     owner(source.user(), cx);
     let files = [source.credential_bundle_path(), source.key_path(), source.certificate_chain_path()];
     files.into_iter().filter_map(Text::non_empty).for_each(|path| paths::written_file(path, cx));

@@ -68,7 +68,7 @@ impl<'a> Pod<'a> {
         containers::check(self, &volumes, cx);
         pod_resources::check(self, cx);
         scheduling::check(self, cx);
-        dns::check(spec, cx);
+        dns::check(self, cx);
         security::pod(spec, cx);
         windows::check(spec, cx);
         annotations::agree_with_fields(self, cx);

@@ -6,7 +6,7 @@ use super::volumes::Volumes;
 use crate::api::core_v1::{Container, VolumeDevice, VolumeMount};
 use crate::context::Context;
 use crate::kinds::paths;
-use crate::{Gate, rules};
+use crate::{Change, Gate, rules};
 
 pub(super) fn check(container: Container<'_>, volumes: &Volumes<'_>, cx: &mut Context<'_>) {
     let mounts = container.volume_mounts().iter().filter(|mount| !volumes.is_dropped(mount.name()));
@@ -49,7 +49,7 @@ fn mount(container: Container<'_>, mount: VolumeMount<'_>, volumes: &Volumes<'_>
     let parts = [mount.sub_path(), mount.sub_path_expr()].into_iter().filter(|path| !path.is_empty());
     if let Some(part) = cx.at_most_one(parts.clone().map(View::field))
         && source == Some("image")
-        && !cx.since(33)
+        && !cx.has(Change::ImageVolumeSubPaths)
     {
         cx.forbid(part, "on an image volume before Kubernetes 1.33");
     }

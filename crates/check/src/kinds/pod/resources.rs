@@ -71,12 +71,21 @@ pub(crate) fn amount(field: QuantityField<'_>, cx: &mut Context<'_>) -> bool {
     let (name, Some(amount)) = (field.key(), field.get()) else { return true };
     if amount < Quantity::ZERO {
         cx.error(rules::OUT_OF_RANGE, field, format!("{} must not be negative", Quoted(name)));
-    } else if !amount.is_whole() && (COUNTED.contains(&name) || is_extended(name)) {
+    } else if !COUNTED.contains(&name) && !is_extended(name) {
+        return true;
+    } else if !amount.is_whole() {
         cx.error(rules::RESOURCES, field, format!("{} comes in whole numbers, not {field}", Quoted(name)));
+    } else if overflows(field, amount) {
+        cx.error(rules::OUT_OF_RANGE, field, format!("{field} is more than the server can count"));
     } else {
         return true;
     }
     false
+}
+
+/// The server counts thousandths in 64 bits, and a huge binary amount wraps around to a fraction.
+fn overflows(field: QuantityField<'_>, amount: Quantity) -> bool {
+    Text::new(field.field()).as_str().ends_with('i') && amount.millis() as i64 % 1000 != 0
 }
 
 /// Checks the overhead of a pod or a runtime class.

@@ -5,7 +5,7 @@ use podwright_document::view::View;
 use super::containers::Role;
 use crate::api::core_v1::{Container, PodSpec};
 use crate::context::Context;
-use crate::{Gate, decode, rules};
+use crate::{Change, Gate, decode, rules};
 
 pub(super) const POLICIES: [&str; 3] = ["Always", "OnFailure", "Never"];
 const RESTART_ALL: &str = "RestartAllContainers";
@@ -20,7 +20,9 @@ pub(super) fn check(spec: PodSpec<'_>, container: Container<'_>, role: Role, cx:
         on_exit(container, role, cx);
     } else if policy.is_set() && role != Role::Sidecar {
         match role {
-            _ if cx.since(34) => decode::dropped(policy.field(), Gate::ContainerRestartRules, cx),
+            _ if cx.has(Change::RestartPolicyDropped) => {
+                decode::dropped(policy.field(), Gate::ContainerRestartRules, cx)
+            }
             Role::Regular => _ = cx.forbid(policy, "on a regular container"),
             _ => _ = cx.choice(policy, &["Always"]),
         }
@@ -29,7 +31,8 @@ pub(super) fn check(spec: PodSpec<'_>, container: Container<'_>, role: Role, cx:
 
 fn on_exit(container: Container<'_>, role: Role, cx: &mut Context<'_>) {
     let list = container.restart_policy_rules();
-    if list.is_empty() {
+    // The server passes over the rules of an init container that has no policy.
+    if list.is_empty() || role == Role::Init && !container.restart_policy().is_set() {
         return;
     }
     if !container.restart_policy().is_set() {
@@ -69,7 +72,7 @@ fn on_resize(spec: PodSpec<'_>, container: Container<'_>, role: Role, cx: &mut C
             cx.error(rules::CONFLICT, restart, "a resize cannot restart a container of this pod")
                 .see(spec.restart_policy(), "the pod never restarts")
                 .help("write `NotRequired`");
-        } else if role == Role::Init && cx.since(36) {
+        } else if role == Role::Init && cx.has(Change::InitResizeRestartRefused) {
             cx.error(rules::CONFLICT, restart, "a resize cannot restart an init container")
                 .help("write `NotRequired`");
         }

@@ -9,7 +9,7 @@ use super::{declared, windows};
 use crate::api::core_v1::{AppArmorProfile, PodSpec, SeccompProfile, SecurityContext, Sysctl};
 use crate::context::Context;
 use crate::kinds::paths;
-use crate::{Gate, rules};
+use crate::{Change, Gate, rules};
 
 pub(super) const IDS: RangeInclusive<i64> = 0..=i32::MAX as i64;
 const PROFILE_TYPES: [&str; 3] = ["RuntimeDefault", "Localhost", "Unconfined"];
@@ -108,7 +108,7 @@ fn has_user_namespace(spec: PodSpec<'_>, cx: &Context<'_>) -> bool {
 fn apart_from_host(spec: PodSpec<'_>, cx: &mut Context<'_>) {
     let network = Some(spec.host_network()).filter(|_| !cx.enabled(Gate::UserNamespacesHostNetworkSupport));
     let shared = network.into_iter().chain([spec.host_pid(), spec.host_ipc()]).filter(|flag| flag.is_true());
-    let refuses_devices = cx.since(34);
+    let refuses_devices = cx.has(Change::UserNamespacesRefuseDevices);
     let devices = declared(spec)
         .map(|container| container.volume_devices())
         .filter(|list| refuses_devices && !list.is_empty());

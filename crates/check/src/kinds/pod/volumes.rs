@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::kinds::{claim, metadata, paths};
 use crate::names::Name;
 use crate::schema::Type;
-use crate::{Gate, Quantity, rules};
+use crate::{Change, Gate, Quantity, rules};
 
 /// What containers can mount.
 pub(super) struct Volumes<'a> {
@@ -100,7 +100,12 @@ fn check_source(pod: Pod<'_>, volume: Volume<'_>, source: Field<'_>, cx: &mut Co
             paths::descending(directory, directory.as_str(), cx);
         }
         "image" => {
-            pod.once_created(cx, |cx| _ = cx.require(volume.image().reference()));
+            let require = |cx: &mut Context<'_>| _ = cx.require(volume.image().reference());
+            if cx.has(Change::TemplateImageVolumesChecked) {
+                require(cx)
+            } else {
+                pod.once_created(cx, require)
+            }
             cx.optional_choice(volume.image().pull_policy(), &PULL_POLICIES);
         }
         "csi" => {
