@@ -1,0 +1,113 @@
+//! Reading text as kubectl does.
+
+#![allow(clippy::indexing_slicing, clippy::unwrap_used)]
+
+use std::io::{self, Read};
+
+use podwright_document::{Document, Finding, Sources, limits, parse, parse_str};
+use serde_json::{Value, json};
+
+fn documents(reader: impl Read) -> Vec<Document> {
+    Sources::new("in.yaml", reader).filter_map(|source| parse(&source.unwrap())).collect()
+}
+
+fn values(bytes: impl AsRef<[u8]>) -> Vec<Value> {
+    let value = |document: Document| {
+        assert_eq!(document.findings, []);
+        serde_json::to_value(document.root.unwrap()).unwrap()
+    };
+    documents(bytes.as_ref()).into_iter().map(value).collect()
+}
+
+fn only_finding(reader: impl Read) -> Finding {
+    let mut findings: Vec<_> = documents(reader).into_iter().flat_map(|document| document.findings).collect();
+    assert_eq!(findings.len(), 1, "{findings:?}");
+    findings.remove(0)
+}
+
+#[test]
+fn scalars_follow_yaml_1_1() {
+    let text = "[on, N, ~, 0644, 0o17, 0x1f, 1_000, 1e3, .5, 12:30, 2024-01-01, 1.2.3, 'on', !!str 5]";
+    let expected =
+        json!([true, false, null, 420, 15, 31, 1000, 1000, 0.5, "12:30", "2024-01-01", "1.2.3", "on", "5"]);
+    assert_eq!(values(text), [expected]);
+}
+
+#[test]
+fn files_as_they_are_saved_read_alike() {
+    let clean = "a: é\nb: |\n  x\n  y\n---\nc: 1\n";
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(bytes).collect();
+    let saved: [Vec<u8>; 6] = [
+        clean.replace('\n', "\r\n").into(),
+        format!("\u{feff}{clean}").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        format!("---\n# empty\n---\n{clean}--- # end\n").into(),
+        "{\"a\": \"é\",\t\"b\": \"x\\ny\\n\"}{\"c\": 1}".into(),
+    ];
+    for bytes in saved {
+        assert_eq!(values(bytes), values(clean));
+    }
+}
+
+#[test]
+fn an_alias_means_the_latest_anchor_and_the_first_merged_map_wins() {
+    let text = "a: &x {p: 1, q: 1}\nb: &y {p: 2, r: 2}\nc: {<<: [*x, *y], q: 3}\nd: &x 4\ne: *x\n";
+    let value = &values(text)[0];
+    assert_eq!((&value["c"], &value["e"]), (&json!({"p": 1, "q": 3, "r": 2}), &json!(4)));
+}
+
+#[test]
+fn a_syntax_error_does_not_hide_other_documents() {
+    let read = parse_str("in.yaml", "a: 1\n---\nb: [\n---\nc:\n  d: 2\n");
+    assert_eq!(read.iter().map(|document| document.root.is_some()).collect::<Vec<_>>(), [true, false, true]);
+    assert_eq!(read[1].findings[0].origin.position().unwrap().line, 3);
+    let last = read[2].root.as_ref().unwrap().get("c").unwrap().get("d").unwrap();
+    assert_eq!(last.origin.to_string(), "in.yaml:6:6");
+}
+
+#[test]
+fn a_repeated_key_marks_both_places() {
+    for text in ["a:\n  b: 1\n  b: 2\n", "{\"a\": {\n  \"b\": 1,\n  \"b\": 2}}"] {
+        let finding = only_finding(text.as_bytes());
+        assert_eq!(finding.field.to_string(), "a.b");
+        assert_eq!(finding.origin.to_string(), "in.yaml:3:3");
+        assert_eq!(finding.related[0].origin.to_string(), "in.yaml:2:3");
+    }
+}
+
+#[test]
+fn text_in_another_encoding_is_named() {
+    let bare_utf16: Vec<u8> = "a: 1".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [&b"a: caf\xe9"[..], &bare_utf16] {
+        assert_eq!(only_finding(bytes).rule.name(), "encoding");
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9));
+    let bomb = format!("a0: &a0 x\n{}", (1..12).map(level).collect::<String>());
+    let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(100_000), close.repeat(100_000));
+    for text in [bomb, nested("[", "]"), nested("{\"a\":", "}"), nested("- ", "")] {
+        assert_eq!(only_finding(text.as_bytes()).rule.name(), "input-limit", "{}", text.get(..20).unwrap());
+    }
+    let endless = only_finding(io::repeat(b'a'));
+    assert!(endless.message.contains(&format!("{} MiB", limits::DOCUMENT_BYTES >> 20)), "{endless:?}");
+}
+
+#[test]
+fn no_line_of_a_secret_shows_its_values() {
+    for text in [
+        "kind: Secret\nstringData: {a: hunter2, b: [hunter2]} # was hunter2\n",
+        "kind: Secret\ndata:\n  a: |\n    hunter2\n  a: x\n",
+        "kind: Secret\nstringData: {a: \"hunter2\n",
+        "kind: List\nitems:\n- {kind: ConfigMap, data: {a: &x hunter2}}\n- {kind: Secret, stringData: {a: *x}}\n",
+    ] {
+        let source = Sources::new("in.yaml", text.as_bytes()).next().unwrap().unwrap();
+        parse(&source).unwrap();
+        let shown: String = (0..text.len()).map(|at| source.origin(at..at).line().unwrap().text).collect();
+        assert!(shown.contains("***") && !shown.contains("hunter"), "{text}");
+    }
+}
