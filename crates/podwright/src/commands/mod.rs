@@ -3,11 +3,13 @@
 mod check;
 mod compose;
 mod drift;
+mod explain;
 mod export;
 mod import_gameci;
 mod import_juju;
 mod import_yuanrong;
 mod importing;
+mod manual;
 mod relabel;
 #[cfg(feature = "cluster")]
 mod run;
@@ -37,7 +39,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Check(check::Args),
+    Check(Box<check::Args>),
     Compose(compose::Args),
     /// Turn another system's description of a workload into Kubernetes objects
     #[command(subcommand, after_help = "Example:\n  podwright import gameci build.yaml")]
@@ -49,6 +51,9 @@ enum Command {
     Run(run::Args),
     #[cfg(feature = "cluster")]
     Status(status::Args),
+    Explain(explain::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 #[derive(Subcommand)]
@@ -61,7 +66,7 @@ enum Import {
 impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self.command {
-            Command::Check(args) => check::run(args),
+            Command::Check(args) => check::run(*args),
             Command::Compose(args) => compose::run(args),
             Command::Import(Import::Gameci(args)) => import_gameci::run(args),
             Command::Import(Import::Yuanrong(args)) => import_yuanrong::run(args),
@@ -73,6 +78,9 @@ impl Cli {
             Command::Run(args) => run::run(args),
             #[cfg(feature = "cluster")]
             Command::Status(args) => status::run(args),
+            Command::Explain(args) => explain::run(args),
+            Command::Completions(args) => manual::completions(&args),
+            Command::Man(args) => manual::man(&args),
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Spreading files, and the documents of large ones, over all cores.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use podwright_document::{Source, Sources};
 
+use super::Resource;
+use super::stream::{self, Documents, Stream};
 use crate::input::{Input, Unreadable};
 use crate::parallel::for_each_in_order;
 
@@ -15,65 +17,102 @@ const BYTES_PER_TASK: usize = 96 << 10;
 /// A larger file is cut into several tasks.
 const SMALL_FILE_BYTES: u64 = 256 << 10;
 
+/// An input of a run.
+pub(super) struct Feed {
+    pub(super) input: Input,
+    /// All that is reported of a file that is not read.
+    pub(super) passed_over: Option<Box<Resource>>,
+    stream: Option<Box<Mutex<Stream>>>,
+}
+
+/// What the inputs are read for.
+#[derive(Clone, Copy)]
+pub(super) enum Pass {
+    Verdicts,
+    /// Streams give only what may be a definition, and lose nothing by it.
+    Definitions,
+    /// Only files in folders are read.
+    Surroundings,
+}
+
 /// What came of some consecutive documents of one input.
 pub(super) type Part<U> = Result<Vec<U>, Unreadable>;
 
-/// Calls `work` for every document, on any core, and `consume` with what it made, in input order.
-pub(super) fn for_each_document<U: Send, E>(
-    inputs: &[Input],
-    work: impl Fn(&Input, &Arc<Source>, &mut Vec<U>) + Sync,
-    mut consume: impl FnMut(&Input, Part<U>) -> Result<(), E>,
+/// Calls `work` for every batch of documents, on any core, and `consume` with what it made, in input order.
+pub(super) fn for_each_batch<'f, U: Send, E>(
+    feeds: &'f [Feed],
+    pass: Pass,
+    work: impl Fn(&Input, Vec<Arc<Source>>) -> Vec<U> + Sync,
+    mut consume: impl FnMut(&'f Feed, Part<U>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let work_on = |input: &Input, sources: io::Result<Vec<Arc<Source>>>| -> Part<U> {
-        let mut made = Vec::new();
-        for source in sources.map_err(|error| input.unreadable(error))? {
-            work(input, &source, &mut made);
-        }
-        Ok(made)
+    let work_on = |Feed { input, .. }: &Feed, sources: io::Result<Vec<Arc<Source>>>| -> Part<U> {
+        Ok(work(input, sources.map_err(|error| input.unreadable(error))?))
     };
-    let work_if_small = |input| (input, read_if_small(input).map(|sources| work_on(input, sources)));
+    let work_if_small =
+        |feed: &'f Feed| (feed, feed.read_if_small(pass).map(|sources| work_on(feed, sources)));
     for_each_in_order(
-        inputs.chunks(FILES_PER_TASK),
-        |inputs| inputs.iter().map(work_if_small).collect::<Vec<_>>(),
+        feeds.chunks(FILES_PER_TASK),
+        |feeds| feeds.iter().map(work_if_small).collect::<Vec<_>>(),
         |files| {
-            files.into_iter().try_for_each(|(input, part)| match part {
-                Some(part) => consume(input, part),
-                None => match input.open() {
-                    Ok(sources) => for_each_in_order(
-                        batches(sources),
-                        |batch| work_on(input, batch),
-                        |part| consume(input, part),
-                    ),
-                    Err(unreadable) => consume(input, Err(unreadable)),
-                },
+            files.into_iter().try_for_each(|(feed, part)| match part {
+                Some(part) => consume(feed, part),
+                None => for_each_in_order(
+                    batches(feed.open(pass)),
+                    |batch| work_on(feed, batch),
+                    |part| consume(feed, part),
+                ),
             })
         },
     )
 }
 
-/// Reads a small file in a single call.
-fn read_if_small(input: &Input) -> Option<io::Result<Vec<Arc<Source>>>> {
-    let path = input.path()?;
-    let size = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
-    (1..=SMALL_FILE_BYTES).contains(&size).then(|| {
-        let mut bytes = Vec::with_capacity(size as usize);
-        File::open(path)?.take(size).read_to_end(&mut bytes)?;
-        Sources::new(input.name(), bytes.as_slice()).collect()
-    })
+impl Feed {
+    pub(super) fn new(input: Input, passed_over: Option<Resource>) -> Self {
+        let is_stream = match &input {
+            Input::Stdin => true,
+            Input::Named(path) => !path.is_file(),
+            Input::Found(_) => false,
+        };
+        let stream = is_stream.then(|| Box::new(Mutex::new(Stream::new(input.clone()))));
+        Self { input, passed_over: passed_over.map(Box::new), stream }
+    }
+
+    /// Reads a small file in a single call.
+    fn read_if_small(&self, pass: Pass) -> Option<io::Result<Vec<Arc<Source>>>> {
+        let is_wanted =
+            matches!((pass, &self.input), (Pass::Verdicts | Pass::Definitions, _) | (_, Input::Found(_)));
+        if self.passed_over.is_some() || !is_wanted {
+            return Some(Ok(Vec::new()));
+        }
+        let path = self.input.path()?;
+        let size = path.metadata().ok().filter(Metadata::is_file)?.len();
+        (1..=SMALL_FILE_BYTES).contains(&size).then(|| {
+            let mut bytes = Vec::with_capacity(size as usize);
+            File::open(path)?.take(size).read_to_end(&mut bytes)?;
+            Sources::new(self.input.name(), bytes.as_slice()).collect()
+        })
+    }
+
+    fn open(&self, pass: Pass) -> Documents<'_> {
+        let Some(stream) = &self.stream else { return stream::open(&self.input) };
+        let lock = || stream.lock().unwrap_or_else(PoisonError::into_inner);
+        match pass {
+            Pass::Definitions => lock().take_definitions(),
+            Pass::Verdicts | Pass::Surroundings => Box::new(std::iter::from_fn(move || lock().next())),
+        }
+    }
 }
 
-fn batches(
-    sources: impl Iterator<Item = io::Result<Arc<Source>>>,
-) -> impl Iterator<Item = io::Result<Vec<Arc<Source>>>> {
-    let mut sources = sources.peekable();
+fn batches(documents: Documents<'_>) -> impl Iterator<Item = io::Result<Vec<Arc<Source>>>> {
+    let mut documents = documents.fuse().peekable();
     std::iter::from_fn(move || {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while bytes < BYTES_PER_TASK
-            && let Some(Ok(source)) = sources.next_if(Result::is_ok)
+            && let Some(Ok(source)) = documents.next_if(Result::is_ok)
         {
             bytes += source.text().len();
             batch.push(source);
         }
-        if batch.is_empty() { sources.next()?.err().map(Err) } else { Some(Ok(batch)) }
+        if batch.is_empty() { documents.next()?.err().map(Err) } else { Some(Ok(batch)) }
     })
 }

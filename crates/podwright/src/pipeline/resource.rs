@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 use podwright_check::Status;
+use podwright_check::schema::group_of;
 use podwright_document::{Finding, Node, Position, Quoted, has_errors};
 
 /// The verdict on one object, on text that could not be parsed, or on a file that was passed over.
@@ -53,18 +54,24 @@ impl Resource {
         Self { file, line, api_version, kind, namespace, name, skipped, unknown_values, findings }
     }
 
-    pub(super) fn named_after(self, object: &Node) -> Self {
+    pub(super) fn name_after(&mut self, object: &Node) {
         let text = |parent: Option<&Node>, key| {
             parent?.get(key).filter(|node| !node.origin.is_secret())?.as_str().map(CompactString::from)
         };
         let metadata = object.get("metadata");
-        Self {
-            api_version: text(Some(object), "apiVersion"),
-            kind: text(Some(object), "kind"),
-            namespace: text(metadata, "namespace"),
-            name: text(metadata, "name"),
-            ..self
-        }
+        (self.api_version, self.kind) = (text(Some(object), "apiVersion"), text(Some(object), "kind"));
+        (self.namespace, self.name) = (text(metadata, "namespace"), text(metadata, "name"));
+    }
+
+    /// Whether it is of a kind that is written `Kind`, `Kind.group` or `apiVersion/Kind`.
+    pub(super) fn is_of(&self, written: &str) -> bool {
+        let (Some(api_version), Some(kind)) = (&self.api_version, &self.kind) else { return false };
+        let (name, is_in_group) = match (written.rsplit_once('/'), written.split_once('.')) {
+            (Some((own, name)), _) => (name, own == api_version),
+            (None, Some((name, group))) => (name, group == group_of(api_version)),
+            (None, None) => (written, true),
+        };
+        is_in_group && name.eq_ignore_ascii_case(kind)
     }
 
     /// Whether it would be accepted.
@@ -74,6 +81,11 @@ impl Resource {
             (false, Some(_)) => Status::Skipped,
             (false, None) => Status::Valid,
         }
+    }
+
+    /// The file that one of its findings is in: its own, unless a profile is at fault.
+    pub fn file_of<'a>(&'a self, finding: &'a Finding) -> &'a str {
+        finding.origin.file().unwrap_or(&self.file)
     }
 
     /// Where one of its findings is. One about a generated field is at the resource's start.

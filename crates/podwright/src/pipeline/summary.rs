@@ -1,9 +1,9 @@
 //! The totals of a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use podwright_check::{Status, Version};
-use podwright_document::Severity;
+use podwright_document::{Rule, Severity};
 
 use super::{Resource, Skip};
 use crate::input::Unreadable;
@@ -25,6 +25,8 @@ pub struct Summary {
     pub unknown_values: usize,
     /// The kinds that lack a schema, as `Kind.group`, and how many resources are of each.
     pub kinds_without_schema: BTreeMap<String, usize>,
+    /// The rules that were broken.
+    pub rules: BTreeSet<Rule>,
     /// The paths that could not be read.
     pub unreadable: Vec<Unreadable>,
 }
@@ -42,13 +44,14 @@ impl Summary {
             (_, Some(reason)) => *self.skipped.entry(reason).or_default() += 1,
             (_, None) => self.valid += 1,
         }
-        if let (Some(Skip::NoSchema), Some(kind), Some(api_version)) =
-            (resource.skipped, &resource.kind, &resource.api_version)
+        if let (Status::Skipped, Some(Skip::NoSchema), Some(kind), Some(api_version)) =
+            (resource.status(), resource.skipped, &resource.kind, &resource.api_version)
         {
             let group = podwright_check::schema::group_of(api_version);
             *self.kinds_without_schema.entry(format!("{kind}.{group}")).or_default() += 1;
         }
         self.warnings += resource.findings.iter().filter(|found| found.severity == Severity::Warning).count();
+        self.rules.extend(resource.findings.iter().map(|finding| finding.rule));
         self.unknown_values += resource.unknown_values;
     }
 }

@@ -35,11 +35,7 @@ impl Excerpts {
             Severity::Warning => Level::WARNING,
         };
         let title = level.primary_title(Printable(&finding.message).to_string()).id(finding.rule.name());
-        let place = match (finding.field.steps.is_empty(), subject) {
-            (true, subject) => subject.unwrap_or_default().to_owned(),
-            (false, None) => finding.field.to_string(),
-            (false, Some(subject)) => format!("{} of {subject}", finding.field),
-        };
+        let place = place(finding, subject);
 
         let mut group = Group::with_title(title);
         for excerpt in excerpts(marks(finding, &place)) {
@@ -54,6 +50,15 @@ impl Excerpts {
         }
         let drawn = self.0.render(&[group]);
         drawn.lines().filter(|line| !is_empty_heading(line)).flat_map(|line| [line, "\n"]).collect()
+    }
+}
+
+/// The field and the object that a finding is about, as far as they are known. Not yet safe to print.
+pub(super) fn place(finding: &Finding, subject: Option<&str>) -> String {
+    match (finding.field.steps.is_empty(), subject) {
+        (true, subject) => subject.unwrap_or_default().to_owned(),
+        (false, None) => finding.field.to_string(),
+        (false, Some(subject)) => format!("{} of {subject}", finding.field),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use podwright_document::{Finding, Origin};
+use podwright_document::{Finding, Origin, Position};
 use serde::Serialize;
 use serde_json::json;
 
@@ -23,16 +23,19 @@ struct ResourceEntry<'a> {
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'static str>,
-    findings: Vec<FindingEntry<'a>>,
+    findings: Vec<JsonFinding<'a>>,
 }
 
+/// A finding as `check --output json` writes it, for other reports to share.
 #[derive(Serialize)]
-struct FindingEntry<'a> {
+pub struct JsonFinding<'a> {
     severity: &'static str,
     rule: &'static str,
     field: String,
-    line: usize,
-    column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    line: Option<usize>,
+    column: Option<usize>,
     message: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
@@ -49,7 +52,7 @@ struct RelatedEntry<'a> {
 }
 
 impl Layout for Json {
-    fn open(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn open(&self, _: &Summary, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(br#"{"resources":["#)
     }
 
@@ -67,7 +70,11 @@ impl Layout for Json {
             name: resource.name.as_deref(),
             status: resource.status().name(),
             reason: resource.skipped.map(Skip::name),
-            findings: resource.findings.iter().map(|finding| FindingEntry::new(finding, resource)).collect(),
+            findings: resource
+                .findings
+                .iter()
+                .map(|finding| JsonFinding::within(resource, finding))
+                .collect(),
         };
         out.extend(b",\n");
         Ok(serde_json::to_writer(out, &entry)?)
@@ -81,15 +88,17 @@ impl Layout for Json {
     }
 }
 
-impl<'a> FindingEntry<'a> {
-    fn new(finding: &'a Finding, resource: &Resource) -> Self {
-        let position = resource.position_of(finding);
+impl<'a> JsonFinding<'a> {
+    /// With the name of its file. A finding about something generated has a null line and column.
+    pub fn new(finding: &'a Finding) -> Self {
+        let position = finding.origin.position();
         Self {
             severity: finding.severity.name(),
             rule: finding.rule.name(),
             field: finding.field.to_string(),
-            line: position.line,
-            column: position.column,
+            file: finding.origin.file().map(|name| &**name),
+            line: position.map(|position| position.line),
+            column: position.map(|position| position.column),
             message: &finding.message,
             help: finding.help.as_deref(),
             related: finding
@@ -97,6 +106,17 @@ impl<'a> FindingEntry<'a> {
                 .iter()
                 .filter_map(|other| RelatedEntry::new(&other.origin, &other.label))
                 .collect(),
+        }
+    }
+
+    /// Names a file only if it is not the resource's.
+    fn within(resource: &Resource, finding: &'a Finding) -> Self {
+        let (own, Position { line, column }) = (Self::new(finding), resource.position_of(finding));
+        Self {
+            file: own.file.filter(|&file| file != &*resource.file),
+            line: Some(line),
+            column: Some(column),
+            ..own
         }
     }
 }

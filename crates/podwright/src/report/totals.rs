@@ -10,7 +10,7 @@ use crate::pipeline::{Skip, Summary};
 const MOST_KINDS_NAMED: usize = 12;
 
 /// How many were checked of how many, and a line for each thing that was left out.
-pub(super) struct Totals<'a>(pub(super) &'a Summary);
+pub struct Totals<'a>(pub &'a Summary);
 
 /// A number and its noun, which takes an `s` unless there is one.
 struct Count(usize, &'static str);
@@ -55,7 +55,9 @@ impl Totals<'_> {
                 "Skipped {}. Check the result with `kustomize build DIR | podwright check -`.",
                 Count(count, "kustomization")
             ),
-            Skip::Patch => writeln!(f, "Skipped {files} that kustomize reads as a patch or as data."),
+            Skip::Patch => {
+                writeln!(f, "Skipped {} that kustomize uses as a patch or as data.", Count(count, "input"))
+            }
             Skip::NotManifest => {
                 writeln!(
                     f,

@@ -1,12 +1,16 @@
 //! Turning the paths that a user names into documents.
 
+mod exclusions;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 use podwright_document::{Document, Printable, Sources, parse};
+
+pub use self::exclusions::{BadPattern, Exclusions};
 
 /// What findings call standard input.
 pub const STDIN_NAME: &str = "<stdin>";
@@ -71,20 +75,36 @@ impl Input {
 /// In a folder, hidden paths and what `.gitignore` and `.ignore` list are left out, and links to folders
 /// are not followed.
 pub fn find(path: &Path) -> Box<dyn Iterator<Item = Result<Input, Unreadable>> + Send> {
+    find_except(path, &Exclusions::default())
+}
+
+/// As [`find`], without what `exclusions` match.
+pub fn find_except(
+    path: &Path,
+    exclusions: &Exclusions,
+) -> Box<dyn Iterator<Item = Result<Input, Unreadable>> + Send> {
     if path == Path::new("-") {
         return Box::new(std::iter::once(Ok(Input::Stdin)));
     }
-    if !path.is_dir() {
+    let is_folder = path.is_dir();
+    if exclusions.contain(path, path, is_folder) {
+        return Box::new(std::iter::empty());
+    }
+    if !is_folder {
         return Box::new(std::iter::once(Ok(Input::Named(path.to_owned()))));
     }
-    let folder = name_of(path);
-    let walk = WalkBuilder::new(path).require_git(false).sort_by_file_path(Path::cmp).build();
-    Box::new(walk.filter_map(move |entry| match entry {
-        Ok(entry) => {
-            let is_file = entry.file_type()?.is_file() || entry.path_is_symlink() && entry.path().is_file();
-            (is_file && is_yaml_or_json(entry.path())).then(|| Ok(Input::Found(entry.into_path())))
-        }
-        Err(error) => Some(Err(Unreadable { name: Arc::clone(&folder), source: io::Error::other(error) })),
+    let (exclusions, root, name) = (exclusions.clone(), path.to_owned(), name_of(path));
+    let is_wanted = move |entry: &DirEntry| {
+        !exclusions.contain(entry.path(), &root, entry.file_type().is_some_and(|sort| sort.is_dir()))
+    };
+    let mut walk = WalkBuilder::new(path);
+    // Siblings differ only at the end, and bytes compare much faster than components.
+    walk.require_git(false)
+        .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
+        .filter_entry(is_wanted);
+    Box::new(walk.build().filter_map(move |entry| match entry {
+        Ok(entry) => is_document_file(&entry).then(|| Ok(Input::Found(entry.into_path()))),
+        Err(error) => Some(Err(unreadable_in_walk(&name, error))),
     }))
 }
 
@@ -97,9 +117,26 @@ pub fn read(path: &Path) -> Result<Vec<Document>, Unreadable> {
     Ok(documents)
 }
 
-fn is_yaml_or_json(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+/// A broken link counts, so that it is reported.
+fn is_document_file(entry: &DirEntry) -> bool {
+    let extension = entry.path().extension().unwrap_or_default();
+    let is_file = || {
+        entry.file_type().is_some_and(|sort| sort.is_file())
+            || entry.path_is_symlink() && entry.path().metadata().map_or(true, |target| target.is_file())
+    };
+    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)) && is_file()
+}
+
+fn unreadable_in_walk(name: &Arc<str>, error: ignore::Error) -> Unreadable {
+    match error {
+        ignore::Error::WithPath { path, err } => unreadable_in_walk(&name_of(&path), *err),
+        ignore::Error::WithDepth { err, .. } => unreadable_in_walk(name, *err),
+        ignore::Error::Io(error) => Unreadable { name: Arc::clone(name), source: error.kind().into() },
+        other => Unreadable {
+            name: Arc::clone(name),
+            source: io::Error::other(Printable(&other.to_string()).to_string()),
+        },
+    }
 }
 
 pub(crate) fn name_of(path: &Path) -> Arc<str> {
