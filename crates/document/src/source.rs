@@ -41,6 +41,11 @@ impl Source {
         Self { name, text, start, content, host: None, secrets, line_starts }
     }
 
+    /// Text that is in no file, such as an argument, so that findings can still mark it.
+    pub fn from_text(name: &str, text: String) -> Arc<Self> {
+        Arc::new(Self::new(name.into(), text, Position::START, Content::Yaml))
+    }
+
     pub(crate) fn inside(self, host: Origin) -> Self {
         if host.is_secret() {
             self.mark_secret(0..self.text.len());
