@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
+use podwright::compose::Refusal;
 use podwright::document::{Finding, has_errors};
 
 use super::output;
@@ -23,6 +24,10 @@ pub(crate) fn for_findings(findings: &[Finding]) -> ExitCode {
 pub(crate) fn after(error: &anyhow::Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
         return CLOSED_PIPE.into();
+    }
+    if let Some(refusal) = error.downcast_ref::<Refusal>() {
+        output::print_findings(&refusal.findings);
+        return INVALID.into();
     }
     output::print_error(error);
     UNUSABLE.into()

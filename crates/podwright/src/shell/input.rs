@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use podwright::check::manifest;
 use podwright::document::{Document, Finding, Node, Printable};
 use podwright::input::{self, STDIN_NAME};
 
@@ -35,6 +36,16 @@ pub(crate) fn roots(documents: Vec<Document>, findings: &mut Vec<Finding>) -> Ve
         document.root
     };
     documents.into_iter().filter_map(root).collect()
+}
+
+/// The objects of several paths, with lists unpacked. What is wrong with their text joins `found`.
+pub(crate) fn read_objects(paths: &[impl AsRef<Path>], found: &mut Vec<Finding>) -> Result<Vec<Node>> {
+    let objects = read_all(paths)?.into_iter().flat_map(manifest::objects);
+    let roots = objects.filter_map(|object| {
+        found.extend(object.findings);
+        object.root
+    });
+    Ok(roots.collect())
 }
 
 /// Refuses a second `-`, which would read as empty.

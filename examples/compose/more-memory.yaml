@@ -1,0 +1,5 @@
+spec:
+  containers:
+    - name: worker
+      resources:
+        limits: {memory: 2Gi}
