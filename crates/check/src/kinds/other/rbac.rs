@@ -3,6 +3,7 @@
 use podwright_document::view::View;
 
 use super::require_items;
+use crate::api::meta_v1::ObjectMeta;
 use crate::api::rbac_v1::{ClusterRole, ClusterRoleBinding, PolicyRule, Subject};
 use crate::context::Context;
 use crate::kinds::selectors;
@@ -12,6 +13,7 @@ use crate::rules;
 const GROUP: &str = "rbac.authorization.k8s.io";
 
 pub(super) fn role(role: ClusterRole<'_>, namespaced: bool, cx: &mut Context<'_>) {
+    prefix(role.metadata(), cx);
     role.rules().iter().for_each(|item| rule(item, namespaced, cx));
     if let Some(aggregation) = role.aggregation_rule().present().filter(|_| !namespaced) {
         require_items(aggregation.cluster_role_selectors(), cx);
@@ -20,6 +22,11 @@ pub(super) fn role(role: ClusterRole<'_>, namespaced: bool, cx: &mut Context<'_>
             .iter()
             .for_each(|selector| selectors::label_selector(selector, cx));
     }
+}
+
+/// In this group, `generateName` must be a valid name as it stands.
+fn prefix(metadata: ObjectMeta<'_>, cx: &mut Context<'_>) {
+    cx.optional_name(metadata.generate_name(), Name::PathSegment);
 }
 
 fn rule(rule: PolicyRule<'_>, namespaced: bool, cx: &mut Context<'_>) {
@@ -42,6 +49,7 @@ fn rule(rule: PolicyRule<'_>, namespaced: bool, cx: &mut Context<'_>) {
 }
 
 pub(super) fn binding(binding: ClusterRoleBinding<'_>, namespaced: bool, cx: &mut Context<'_>) {
+    prefix(binding.metadata(), cx);
     let role = binding.role_ref();
     cx.optional_choice(role.api_group(), &[GROUP]);
     cx.required_choice(role.kind(), if namespaced { &["Role", "ClusterRole"] } else { &["ClusterRole"] });
