@@ -1,5 +1,6 @@
 //! The kinds around workloads, the server's warnings, and checks across objects.
 
+mod across;
 mod table;
 
 use crate::support::pipe;
