@@ -48,7 +48,7 @@ enum Command {
     Relabel(relabel::Args),
     Drift(drift::Args),
     #[cfg(feature = "cluster")]
-    Run(run::Args),
+    Run(Box<run::Args>),
     #[cfg(feature = "cluster")]
     Status(status::Args),
     Explain(explain::Args),
@@ -75,7 +75,7 @@ impl Cli {
             Command::Relabel(args) => relabel::run(args),
             Command::Drift(args) => drift::run(args),
             #[cfg(feature = "cluster")]
-            Command::Run(args) => run::run(args),
+            Command::Run(args) => run::run(*args),
             #[cfg(feature = "cluster")]
             Command::Status(args) => status::run(args),
             Command::Explain(args) => explain::run(args),

@@ -2,9 +2,13 @@
 
 #![allow(dead_code, reason = "the commands that use these are still to come")]
 
+#[cfg(feature = "cluster")]
+pub(crate) mod cluster;
 pub(crate) mod exit;
 pub(crate) mod finding_json;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod profile;
+#[cfg(feature = "cluster")]
+pub(crate) mod signals;
 pub(crate) mod target;
