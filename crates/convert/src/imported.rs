@@ -60,8 +60,15 @@ pub(crate) fn finish_traced(findings: Findings, tree: &Node) -> Vec<Finding> {
     findings
 }
 
+/// Adds the findings of a later stage, but for those that only follow from an error among `findings`.
+pub(crate) fn add_later(findings: &mut Vec<Finding>, mut later: Vec<Finding>) {
+    let known = KnownErrors::new(findings);
+    later.retain(|finding| !known.explain(finding, false));
+    findings.append(&mut later);
+}
+
 /// Gives each finding the path of the text that it marks, parsing each source once for all objects.
-fn trace(findings: &mut [Finding]) {
+pub(crate) fn trace(findings: &mut [Finding]) {
     // The paths in the objects mean nothing to users, and with none, no step of them is kept.
     for finding in findings.iter_mut().filter(|finding| !finding.origin.is_generated()) {
         finding.field.steps.clear();

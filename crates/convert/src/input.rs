@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use podwright_document::{Document, Finding, Node, Origin, Sources, parse, parse_embedded};
+use podwright_document::{Document, Entry, Finding, Node, Origin, Sources, parse, parse_embedded};
 
 use crate::rules::IMPORT_FORMAT;
 
@@ -30,6 +30,10 @@ impl Input {
     pub fn new(name: &str, text: &str) -> Self {
         Self::read(name, text.as_bytes())
             .unwrap_or_else(|_| Self { name: name.to_owned(), documents: Vec::new() })
+    }
+
+    pub(crate) fn documents(&self) -> &[Document] {
+        &self.documents
     }
 
     pub(crate) fn into_documents(self) -> Vec<Document> {
@@ -74,6 +78,7 @@ pub(crate) fn embedded(name: &str, host: &Node, findings: &mut Vec<Finding>) -> 
 
 /// Importers find secrets in the tree, so they would miss those in unparsed text or under a repeated key.
 fn hide_what_the_tree_lacks(document: &Document) {
+    document.root.iter().for_each(hide_values_in_keys);
     for finding in &document.findings {
         let Some(source) = finding.origin.source() else { continue };
         if document.root.is_none() {
@@ -84,4 +89,11 @@ fn hide_what_the_tree_lacks(document: &Document) {
             source.origin(key.end + 1..key.end + line.len()).mark_secret();
         }
     }
+}
+
+/// `{password:hunter2}`, typed without a space, is a key with no value.
+fn hide_values_in_keys(node: &Node) {
+    let holds_value = |entry: &&Entry| entry.node.is_null() && entry.key.contains([':', '=', ' ']);
+    node.entries().iter().filter(holds_value).for_each(|entry| entry.key_origin.mark_secret());
+    node.children().for_each(hide_values_in_keys);
 }

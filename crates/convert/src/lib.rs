@@ -7,6 +7,7 @@
 
 pub mod controlplane;
 pub mod gameci;
+pub mod juju;
 pub mod yuanrong;
 
 mod imported;

@@ -2,8 +2,8 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use podwright_document::view::{Text, View};
-use podwright_document::{Entry, Node, Value, map};
+use podwright_document::view::{Field, Text, View};
+use podwright_document::{Entry, Map, Node, Value, map};
 
 /// Text that Kubernetes will not expand when it is put in `command`, `args` or a variable's `value`.
 pub(crate) fn literal(text: &str) -> String {
@@ -53,6 +53,59 @@ pub(crate) fn as_typed(node: &Node) -> Option<&str> {
         Value::Bool(_) | Value::Int(_) | Value::Float(_) => node.origin.spelling(),
         Value::Null | Value::List(_) | Value::Map(_) => None,
     }
+}
+
+/// The fields of `from` that have these keys and are set.
+pub(crate) fn picked(from: Field<'_>, keys: &[&str]) -> Node {
+    renamed(from, &keys.iter().map(|&key| (key, key)).collect::<Vec<_>>())
+}
+
+/// Like [`picked`], with each field under the second key of its pair.
+pub(crate) fn renamed(from: Field<'_>, keys: &[(&str, &str)]) -> Node {
+    let entry = |&(old, new): &(&str, &str)| {
+        let entry = from.node()?.as_map()?.entry(old).filter(|entry| !entry.node.is_null())?;
+        Some(Entry { key: new.into(), ..entry.clone() })
+    };
+    derived(keys.iter().filter_map(entry).collect::<Map>(), from)
+}
+
+/// The entries of a map in the order of their keys.
+pub(crate) fn sorted_entries(map: Field<'_>) -> Vec<(&Entry, Field<'_>)> {
+    let mut entries: Vec<_> = map.entries().collect();
+    entries.sort_unstable_by_key(|&(entry, _)| &entry.key);
+    entries
+}
+
+/// A copy of a field with some changes.
+pub(crate) fn edited(field: Field<'_>, edit: impl FnOnce(&mut Node)) -> Node {
+    let mut node = copy(field);
+    edit(&mut node);
+    node
+}
+
+/// Takes a field out of a map, and returns its value unless that is null.
+pub(crate) fn take(map: &mut Node, key: &str) -> Option<Node> {
+    Some(map.as_map_mut()?.remove(key)?.node).filter(|node| !node.is_null())
+}
+
+/// Gives a field of a map another key.
+pub(crate) fn rename(map: &mut Node, old: &str, new: &str) {
+    let entries = map.as_map_mut().into_iter().flat_map(Map::entries_mut);
+    entries.filter(|entry| entry.key == old).for_each(|entry| entry.key = new.into());
+}
+
+/// Sets a field of a map that is absent, null or an empty list, unless `value` is null too.
+pub(crate) fn set_default(map: &mut Node, key: &str, value: impl Into<Node>) {
+    let is_unset = |node: &Node| node.is_null() || node.as_list().is_some_and(<[_]>::is_empty);
+    let value = value.into();
+    if let Some(map) = map.as_map_mut().filter(|map| !value.is_null() && map.get(key).is_none_or(is_unset)) {
+        map.insert(key, value);
+    }
+}
+
+/// The items of the list at `key`, to change.
+pub(crate) fn items_mut<'n>(map: &'n mut Node, key: &str) -> impl Iterator<Item = &'n mut Node> + use<'n> {
+    map.get_mut(key).and_then(Node::as_list_mut).into_iter().flatten()
 }
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";

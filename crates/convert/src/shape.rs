@@ -3,6 +3,8 @@
 //! A format is declared as a constant [`Shape`]. Checking reports every field that does not fit and
 //! declares it unknown, so an importer can go on to read the tree through views as if all were well.
 
+use podwright_check::Checker;
+use podwright_check::schema::Type;
 use podwright_document::view::{Field, View};
 use podwright_document::{Findings, Node, Quoted, Value, closest, one_of};
 
@@ -23,6 +25,10 @@ pub(crate) enum Shape {
     List(&'static Shape),
     /// A list, or a single item in its place. Read it with [`one_or_more`].
     OneOrMore(&'static Shape),
+    /// Text, a number or a boolean, or else this.
+    ScalarOr(&'static Shape),
+    /// A part of a Kubernetes object.
+    Kubernetes(Type),
     /// A map with any keys.
     Dict(&'static Shape),
     /// A map with only these keys, in groups that several records can share.
@@ -55,26 +61,33 @@ pub(crate) fn one_or_more(field: Field<'_>) -> impl Iterator<Item = Field<'_>> +
 impl Shape {
     /// Reports all that does not fit, at or below `field`.
     pub(crate) fn check(self, field: Field<'_>, findings: &mut Findings) {
+        self.check_for(&Checker::default(), field, findings);
+    }
+
+    /// Like [`check`](Self::check), with the Kubernetes types of the `checker`'s release.
+    pub(crate) fn check_for(self, checker: &Checker, field: Field<'_>, findings: &mut Findings) {
         let Some(node) = field.peek() else { return };
         match (self, &node.value) {
             (Self::Any, _) | (Self::Text, Value::Text(_)) | (Self::Flag, Value::Bool(_)) => {}
             (Self::Int, _) if node.as_int().is_some() => {}
-            (Self::Scalar, _) if node.is_scalar() => {}
+            (Self::Scalar | Self::ScalarOr(_), _) if node.is_scalar() => {}
+            (Self::ScalarOr(other), Value::Map(_)) => other.check_for(checker, field, findings),
+            (Self::Kubernetes(of), _) => checker.decode(field, &of, findings),
             (Self::OneOf(words), Value::Text(text)) => check_word(field, text, words, findings),
             (Self::List(item) | Self::OneOrMore(item), Value::List(_)) => {
-                field.items().for_each(|field| item.check_item(field, findings));
+                field.items().for_each(|field| item.check_item(checker, field, findings));
             }
-            (Self::OneOrMore(item), _) => item.check(field, findings),
+            (Self::OneOrMore(item), _) => item.check_for(checker, field, findings),
             (Self::Dict(value), Value::Map(_)) => {
-                field.entries().for_each(|(_, field)| value.check(field, findings));
+                field.entries().for_each(|(_, field)| value.check_for(checker, field, findings));
             }
-            (Self::Record(groups), Value::Map(_)) => check_record(field, groups, findings),
+            (Self::Record(groups), Value::Map(_)) => check_record(checker, field, groups, findings),
             _ => self.refuse(field, findings),
         }
     }
 
-    fn check_item(self, item: Field<'_>, findings: &mut Findings) {
-        if item.is_set() { self.check(item, findings) } else { self.refuse(item, findings) }
+    fn check_item(self, checker: &Checker, item: Field<'_>, findings: &mut Findings) {
+        if item.is_set() { self.check_for(checker, item, findings) } else { self.refuse(item, findings) }
     }
 
     fn refuse(self, field: Field<'_>, findings: &mut Findings) {
@@ -89,11 +102,12 @@ impl Shape {
 
     fn sort(self) -> String {
         match self {
-            Self::Any => "a value".into(),
+            Self::Any | Self::Kubernetes(_) => "a value".into(),
             Self::Text => "text".into(),
             Self::Flag => "`true` or `false`".into(),
             Self::Int => "a whole number".into(),
             Self::Scalar => "text, a number or a boolean".into(),
+            Self::ScalarOr(other) => format!("text, a number, a boolean or {}", other.sort()),
             Self::OneOf(words) => one_of(words.iter().copied()),
             Self::List(_) => "a list".into(),
             Self::OneOrMore(item) => format!("{}, or a list of them", item.sort()),
@@ -110,12 +124,12 @@ fn check_word(field: Field<'_>, text: &str, words: &[&str], findings: &mut Findi
     }
 }
 
-fn check_record(record: Field<'_>, groups: &[&[Key]], findings: &mut Findings) {
+fn check_record(checker: &Checker, record: Field<'_>, groups: &[&[Key]], findings: &mut Findings) {
     let keys = || groups.iter().copied().flatten();
     let mut misspelt = Vec::new();
     for (entry, field) in record.entries() {
         match keys().find(|key| key.name == entry.key) {
-            Some(key) => key.shape.check(field, findings),
+            Some(key) => key.shape.check_for(checker, field, findings),
             None => misspelt.extend(report_unknown(field, keys().map(|key| key.name), findings)),
         }
     }

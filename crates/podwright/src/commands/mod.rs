@@ -60,7 +60,7 @@ enum Command {
 enum Import {
     Gameci(import_gameci::Args),
     Yuanrong(import_yuanrong::Args),
-    Juju(import_juju::Args),
+    Juju(Box<import_juju::Args>),
 }
 
 impl Cli {
@@ -70,7 +70,7 @@ impl Cli {
             Command::Compose(args) => compose::run(args),
             Command::Import(Import::Gameci(args)) => import_gameci::run(args),
             Command::Import(Import::Yuanrong(args)) => import_yuanrong::run(args),
-            Command::Import(Import::Juju(args)) => import_juju::run(args),
+            Command::Import(Import::Juju(args)) => import_juju::run(*args),
             Command::Export(args) => export::run(args),
             Command::Relabel(args) => relabel::run(args),
             Command::Drift(args) => drift::run(args),

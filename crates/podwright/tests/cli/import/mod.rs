@@ -2,6 +2,7 @@
 
 mod gameci;
 mod generate;
+mod juju;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
