@@ -4,6 +4,7 @@
 
 mod case;
 mod check;
+mod import;
 mod manifests;
 mod measure;
 
@@ -40,6 +41,7 @@ pub(crate) struct Args {
 fn cases(args: &Args) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     cases.extend(check::cases(args)?);
+    cases.extend(import::cases());
     Ok(cases)
 }
 

@@ -123,6 +123,8 @@ pub(super) fn definition(written: Field<'_>) -> Node {
         }
         let shared = SHARED_BY_VERSIONS.map(|(key, in_version)| (in_version, take(spec, key)));
         for version in items_mut(spec, "versions") {
+            // kubectl wants both spelt out.
+            ["served", "storage"].iter().for_each(|key| set_default(version, key, false));
             shared.iter().for_each(|(key, value)| set_default(version, key, value.clone()));
             items_mut(version, "additionalPrinterColumns").for_each(|it| rename(it, "JSONPath", "jsonPath"));
             set_default(version, "schema", Map::default());
