@@ -126,13 +126,20 @@ impl<'r> Judge<'r> {
         }
         resource.findings.append(&mut verdict.findings);
         Finding::sort(&mut resource.findings);
-        judged.facts = Facts::of(root);
+        // A template is not yet the object that others will refer to.
+        judged.facts = self.options.profile.is_none().then(|| Facts::of(root)).flatten();
     }
 
     fn verdict(&self, root: &Node, rendering: &Rendering<'_>, is_encrypted: bool) -> (Verdict, usize) {
         let judge = |checker: &Checker| {
             let (findings, unknown_values) = rendering.unknowns(root, is_encrypted);
-            (checker.check_with(root, findings), unknown_values)
+            let Some((profile, parameters)) = &self.options.profile else {
+                return (checker.check_with(root, findings), unknown_values);
+            };
+            let mut verdict = profile.check(root, parameters, checker);
+            let is_unknown = |node| findings.is_unknown(Field::root(node));
+            verdict.findings.retain(|finding| !finding.field.find(root).is_some_and(is_unknown));
+            (verdict, unknown_values)
         };
         match self.custom.get() {
             Some(checker) => judge(checker),

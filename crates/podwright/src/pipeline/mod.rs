@@ -28,6 +28,7 @@ use std::path::Path;
 use podwright_check::custom::Definitions;
 use podwright_check::pod_security::Level;
 use podwright_check::{Checker, Target};
+use podwright_compose::{Parameters, Profile};
 use podwright_document::Rule;
 
 use self::backlog::Backlog;
@@ -49,6 +50,8 @@ pub struct Options {
     pub target: Target,
     /// A Pod Security Standard to enforce.
     pub pod_security: Option<Level>,
+    /// A platform's profile and its parameters, to check each workload as a template for it.
+    pub profile: Option<(Profile, Parameters)>,
     /// The schemas of custom resources. Definitions in the input join them, and take precedence.
     pub definitions: Definitions,
     /// Whether a custom resource with no schema is an error.

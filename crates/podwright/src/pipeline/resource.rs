@@ -43,6 +43,8 @@ pub enum Skip {
     Kustomization,
     /// A kustomization lists the file as a patch, or as another input that is no resource.
     Patch,
+    /// A kustomization lists the file only in a comment.
+    CommentedOut,
     /// The file holds no Kubernetes object.
     NotManifest,
 }
@@ -109,6 +111,7 @@ impl Skip {
             Self::HelmChart => "helm-chart",
             Self::Kustomization => "kustomization",
             Self::Patch => "patch",
+            Self::CommentedOut => "commented-out",
             Self::NotManifest => "not-a-manifest",
         }
     }

@@ -61,10 +61,12 @@ impl Iterator for Stream {
 
     fn next(&mut self) -> Option<Self::Item> {
         let document = self.rest.next()?;
-        if let (Ok(source), Some(definitions)) = (&document, &mut self.definitions)
-            && may_hold_definition(source)
-        {
-            definitions.push(Ok(Arc::clone(source)));
+        if let Some(definitions) = &mut self.definitions {
+            match &document {
+                Ok(source) if !may_hold_definition(source) => true,
+                Ok(source) => definitions.push(Ok(Arc::clone(source))),
+                Err(error) => definitions.push(Err(io::Error::new(error.kind(), error.to_string()))),
+            };
         }
         Some(document)
     }

@@ -58,6 +58,7 @@ impl Totals<'_> {
             Skip::Patch => {
                 writeln!(f, "Skipped {} that kustomize uses as a patch or as data.", Count(count, "input"))
             }
+            Skip::CommentedOut => writeln!(f, "Skipped {files} that a kustomization has commented out."),
             Skip::NotManifest => {
                 writeln!(
                     f,

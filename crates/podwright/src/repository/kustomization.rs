@@ -45,8 +45,10 @@ pub(super) struct Kustomization {
     pub(super) components: Vec<PathBuf>,
     /// The files that it reads as anything but resources.
     pub(super) patches: Vec<PathBuf>,
+    /// The items of its lists that are commented out.
+    pub(super) commented_out: Vec<PathBuf>,
     pub(super) rewrites: Vec<Rewrite>,
-    /// Its `vars`, each as `$(NAME)`.
+    /// The names of its `vars`.
     pub(super) variables: Vec<String>,
     pub(super) renames: bool,
 }
@@ -67,6 +69,9 @@ impl Kustomization {
             }
         }
         let mut kustomization = Self { folder: folder.to_owned(), file, findings, ..Self::default() };
+        let lines = root.origin.source().into_iter().flat_map(|source| source.text().lines());
+        kustomization.commented_out =
+            lines.filter_map(commented_item).map(|path| join(folder, path)).collect();
         kustomization.add(&root);
         Some(kustomization)
     }
@@ -96,9 +101,9 @@ impl Kustomization {
                 "commonLabels" => self.add_labels(value, true, true),
                 "labels" => items.iter().for_each(|labels| self.add_label_set(labels)),
                 "replicas" => self.rewrites.extend(items.iter().map(replicas)),
-                "vars" => self
-                    .variables
-                    .extend(items.iter().filter_map(|var| Some(format!("$({})", text(var, "name")?)))),
+                "vars" => {
+                    self.variables.extend(items.iter().filter_map(|var| text(var, "name").map(String::from)))
+                }
                 "patches" | "patchesJson6902" | "patchesStrategicMerge" => {
                     items.iter().for_each(|item| self.add_patch(item))
                 }
@@ -212,6 +217,12 @@ impl Kustomization {
             }
         }
     }
+}
+
+/// The path in `# - patch.yaml` or `# - path: patch.yaml`.
+fn commented_item(line: &str) -> Option<&Path> {
+    let item = line.trim_start().strip_prefix('#')?.trim_start_matches(['#', ' ']).strip_prefix("- ")?;
+    item.split_whitespace().find(|&word| word != "path:").map(Path::new)
 }
 
 fn replicas(item: &Node) -> Rewrite {

@@ -30,7 +30,10 @@ pub(crate) struct Repository {
     kustomizations: HashMap<PathBuf, Kustomization>,
     /// For a file or a folder, the folders whose kustomizations list it.
     listed_by: HashMap<PathBuf, Vec<PathBuf>>,
-    patches: HashSet<PathBuf>,
+    /// The files that kustomizations mention as anything but resources.
+    others: HashMap<PathBuf, Skip>,
+    /// The names of all `vars`, each of which holds for a whole build.
+    variables: HashSet<String>,
 }
 
 /// A Flux Kustomization, which builds a folder with changes of its own.
@@ -75,7 +78,11 @@ impl Repository {
             self.listed_by.entry(listed.clone()).or_default().push(folder.clone());
             further.extend(listed.is_dir().then(|| listed.clone()));
         }
-        self.patches.extend(kustomization.patches.iter().cloned());
+        self.others.extend(kustomization.patches.iter().map(|file| (file.clone(), Skip::Patch)));
+        for file in &kustomization.commented_out {
+            self.others.entry(file.clone()).or_insert(Skip::CommentedOut);
+        }
+        self.variables.extend(kustomization.variables.iter().cloned());
         self.kustomizations.insert(folder, kustomization);
     }
 
@@ -94,7 +101,7 @@ impl Repository {
             _ if self.is_part_of_chart(&file) => Some((Skip::HelmChart, &[])),
             Some(kustomization) => Some((Skip::Kustomization, &kustomization.findings)),
             None if self.listed_by.contains_key(&file) => None,
-            None => self.patches.contains(&file).then_some((Skip::Patch, &[])),
+            None => Some((*self.others.get(&file)?, &[])),
         }
     }
 
@@ -124,7 +131,7 @@ impl Repository {
         let starts = listers.iter().copied().chain(components).collect();
         let folders = reachable(starts, |folder| Some(&self.kustomizations.get(folder)?.components));
         appliers.extend(folders.into_iter().filter_map(|folder| self.kustomizations.get(folder)));
-        Rendering::new(appliers)
+        Rendering::new(appliers, &self.variables)
     }
 
     /// Reads a Flux Kustomization. Its path counts from the root of a source, which is taken to be the

@@ -1,5 +1,6 @@
 //! The values of an object that are filled in on its way to a cluster.
 
+use foldhash::HashSet;
 use podwright_document::view::{Field, Text, View};
 use podwright_document::{Findings, Node};
 
@@ -10,6 +11,7 @@ use super::rewrite::Rewrite;
 #[derive(Default)]
 pub(crate) struct Rendering<'r> {
     kustomizations: Vec<&'r Kustomization>,
+    variables: Option<&'r HashSet<String>>,
 }
 
 /// Takes out what SOPS added to an object, and returns whether there was any.
@@ -19,8 +21,8 @@ pub(crate) fn remove_sops_metadata(object: &mut Node) -> bool {
 }
 
 impl<'r> Rendering<'r> {
-    pub(super) fn new(kustomizations: Vec<&'r Kustomization>) -> Self {
-        Self { kustomizations }
+    pub(super) fn new(kustomizations: Vec<&'r Kustomization>, variables: &'r HashSet<String>) -> Self {
+        Self { kustomizations, variables: Some(variables) }
     }
 
     /// How many kustomizations have a part in it.
@@ -43,17 +45,22 @@ impl<'r> Rendering<'r> {
             count += usize::from(field.is_set() && !findings.is_unknown(field));
             findings.unknown(field);
         };
-        let variables: Vec<_> = self.kustomizations.iter().flat_map(|own| &own.variables).collect();
         let is_placeholder = |text: &str| {
-            let has_variable = || {
-                text.split_once("${").is_some_and(|(_, rest)| rest.contains('}'))
-                    || text.contains("$(") && variables.iter().any(|variable| text.contains(*variable))
-            };
-            is_encrypted && text.starts_with("ENC[") || self.steps() > 0 && has_variable()
+            is_encrypted && text.starts_with("ENC[") || self.steps() > 0 && self.has_variable(text)
         };
         placeholders(Field::root(object), &is_placeholder, &mut declare);
         self.rewrites(object).for_each(|rewrite| rewrite.for_each_field(Field::root(object), &mut declare));
         (findings, count)
+    }
+
+    /// `${NAME}` is Flux's. `$(NAME)` is kustomize's if it is declared, and otherwise Kubernetes' own.
+    fn has_variable(&self, text: &str) -> bool {
+        let is_declared = |name: &str| self.variables.is_some_and(|names| names.contains(name));
+        text.split('$').skip(1).any(|rest| match rest.split_at_checked(1) {
+            Some(("{", rest)) => rest.contains('}'),
+            Some(("(", rest)) => rest.split_once(')').is_some_and(|(name, _)| is_declared(name)),
+            _ => false,
+        })
     }
 
     fn rewrites<'a>(&'a self, object: &'a Node) -> impl Iterator<Item = &'r Rewrite> + 'a {

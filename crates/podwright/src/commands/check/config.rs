@@ -22,6 +22,7 @@ pub(super) struct Config {
     pub(super) kubernetes_version: Parsed<Version>,
     pub(super) feature_gates: Parsed<FeatureGates>,
     pub(super) pod_security: Option<Parsed<Level>>,
+    pub(super) profile: Option<PathBuf>,
     pub(super) crds: Vec<PathBuf>,
     pub(super) schemas: Vec<PathBuf>,
     pub(super) require_schemas: bool,

@@ -6,12 +6,14 @@ use anyhow::{Result, ensure};
 use podwright::check::Target;
 use podwright::check::custom::Definitions;
 use podwright::check::pod_security::Level;
-use podwright::document::Printable;
+use podwright::compose::{Parameters, Profile, Refusal};
+use podwright::document::{Printable, has_errors};
 use podwright::explain::Explanation;
 use podwright::input::Exclusions;
 use podwright::pipeline::{Options, read_definitions};
 
 use super::config::{Config, Parsed};
+use crate::shell::profile::{self, ProfileArgs};
 use crate::shell::target::TargetArgs;
 
 #[derive(Debug, clap::Args)]
@@ -22,6 +24,9 @@ pub(super) struct Settings {
     /// Also enforce a Pod Security Standard: baseline or restricted
     #[arg(long, value_name = "LEVEL")]
     pod_security: Option<Level>,
+
+    #[command(flatten)]
+    profile: ProfileArgs,
 
     /// A file or folder of CustomResourceDefinitions, besides those in the input
     #[arg(long, value_name = "PATH")]
@@ -57,6 +62,7 @@ impl Settings {
     pub(super) fn over(self, config: Config) -> Result<Options> {
         let from_file =
             |paths: &[PathBuf]| paths.iter().map(|path| config.folder.join(path)).collect::<Vec<_>>();
+        let profile = self.profile(&config)?;
         let mut definitions = Definitions::new();
         // The last definition counts, but the first catalogue.
         for path in from_file(&config.crds).iter().chain(&self.crds) {
@@ -76,6 +82,7 @@ impl Settings {
                 .target
                 .or(Target { version: config.kubernetes_version.0, gates: config.feature_gates.0 }),
             pod_security: self.pod_security.or(config.pod_security.map(|Parsed(level)| level)),
+            profile,
             definitions,
             require_schemas: self.require_schemas || config.require_schemas,
             strict: self.strict || config.strict,
@@ -83,5 +90,20 @@ impl Settings {
             skip: [config.skip, self.skip].concat(),
             exclusions,
         })
+    }
+
+    fn profile(&self, config: &Config) -> Result<Option<(Profile, Parameters)>> {
+        let profile = match (self.profile.load()?, &config.profile) {
+            (Some(profile), _) => profile,
+            (None, Some(name)) if config.folder.join(name).is_file() => {
+                profile::load(&config.folder.join(name))?
+            }
+            (None, Some(built_in)) => profile::load(built_in)?,
+            (None, None) => return Ok(None),
+        };
+        let parameters = self.profile.parameters.read()?;
+        let findings = profile.check_parameters(&parameters);
+        ensure!(!has_errors(&findings), Refusal { findings });
+        Ok(Some((profile, parameters)))
     }
 }
