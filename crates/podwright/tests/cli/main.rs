@@ -7,6 +7,7 @@ mod check;
 mod cluster;
 mod compose;
 mod custom;
+mod docs;
 mod export;
 mod import;
 mod kinds;

@@ -1,0 +1,6 @@
+resources:
+  - web.yaml
+labels:
+  - includeSelectors: true
+    pairs:
+      app: web

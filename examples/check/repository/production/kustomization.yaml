@@ -1,0 +1,5 @@
+namespace: production
+resources:
+  - ../base
+patches:
+  - path: memory.yaml
