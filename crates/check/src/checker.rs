@@ -4,7 +4,6 @@ use podwright_document::view::{Field, View};
 use podwright_document::{Finding, Findings, Node, has_errors};
 
 use crate::api::Workload;
-use crate::api::meta_v1::ObjectMeta;
 use crate::context::Context;
 use crate::custom::Definitions;
 use crate::decode::decode;
@@ -100,12 +99,7 @@ impl Checker {
     fn judge(&self, object: Field<'_>, cx: &mut Context<'_>) -> bool {
         match identify(object, cx) {
             Identity::Unusable => {}
-            Identity::Custom if !self.definitions.check(object, cx) => return false,
-            Identity::Custom => {
-                decode(object.child("metadata"), &ObjectMeta::SCHEMA, cx);
-                kinds::metadata::check_custom(object.get("metadata"), cx);
-                warnings::check_custom(object.get("metadata"), cx);
-            }
+            Identity::Custom => return self.definitions.check(object, cx),
             Identity::BuiltIn(kind) => {
                 decode(object, &Type::Object(kind.object), cx);
                 kinds::check(kind, object, cx);

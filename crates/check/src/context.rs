@@ -17,11 +17,13 @@ const MOST_CANDIDATES: usize = 100;
 pub(crate) struct Context<'c> {
     target: &'c Target,
     findings: &'c mut Findings,
+    /// Whether the server refuses an unknown field here. Otherwise it drops it.
+    pub(crate) is_strict: bool,
 }
 
 impl<'c> Context<'c> {
     pub(crate) fn new(target: &'c Target, findings: &'c mut Findings) -> Self {
-        Self { target, findings }
+        Self { target, findings, is_strict: true }
     }
 
     /// A context for another tree.

@@ -35,6 +35,7 @@ pub mod rules;
 pub mod schema;
 pub mod selector;
 mod target;
+mod url;
 pub mod warnings;
 
 pub use checker::{Checker, Status, Verdict};

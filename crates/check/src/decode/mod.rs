@@ -24,6 +24,13 @@ pub(crate) fn decode(field: Field<'_>, of: &Type, cx: &mut Context<'_>) {
     value(field, of, None, cx);
 }
 
+/// Like [`decode`], for a part whose unknown fields the server drops without a word.
+pub(crate) fn decode_loosely(field: Field<'_>, of: &Type, cx: &mut Context<'_>) {
+    cx.is_strict = false;
+    decode(field, of, cx);
+    cx.is_strict = true;
+}
+
 fn value<'a>(field: Field<'a>, of: &Type, outer: Option<&Enclosing<'_, 'a>>, cx: &mut Context<'_>) {
     let Some(node) = field.peek() else { return };
     match (of, &node.value) {

@@ -19,6 +19,14 @@ pub(super) fn report<'a>(field: Field<'a>, entry: &Entry, here: &Enclosing<'_, '
         return;
     }
     let guess = guess(field.key(), here, cx.version());
+    if !cx.is_strict {
+        let message = format!("the server drops {}, as {owner} has no such field", Quoted(field.key()));
+        let draft = cx.warning(rules::UNKNOWN_FIELD, field, message).on_key();
+        if let Some((help, _)) = guess {
+            draft.help(help);
+        }
+        return;
+    }
     if let Some(meant) = guess.as_ref().and_then(|(_, meant)| *meant).filter(|meant| !meant.is_set()) {
         cx.unknown(meant);
     }

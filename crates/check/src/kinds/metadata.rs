@@ -59,8 +59,18 @@ pub(crate) fn check(kind: &Kind, metadata: ObjectMeta<'_>, name: Name, cx: &mut 
     metadata.finalizers().iter().for_each(|item| finalizer(item, is_strict, cx));
 }
 
-pub(crate) fn check_custom(metadata: ObjectMeta<'_>, cx: &mut Context<'_>) {
+pub(crate) fn check_custom(metadata: ObjectMeta<'_>, namespaced: bool, cx: &mut Context<'_>) {
     names(metadata, Name::Subdomain, cx);
+    common(metadata, namespaced, cx);
+    metadata.finalizers().iter().for_each(|item| finalizer(item, false, cx));
+}
+
+/// Checks the metadata of an object inside a custom resource, which needs no name.
+pub(crate) fn check_embedded(metadata: ObjectMeta<'_>, cx: &mut Context<'_>) {
+    if !final_name(metadata).1.is_empty() {
+        names(metadata, Name::PathSegment, cx);
+    }
+    cx.at_least(metadata.generation(), 0);
     common(metadata, true, cx);
     metadata.finalizers().iter().for_each(|item| finalizer(item, false, cx));
 }

@@ -44,10 +44,7 @@ pub(crate) fn check(kind: &Kind, object: Field<'_>, cx: &mut Context<'_>) {
         ("", "PersistentVolumeClaim") => claim::check(View::new(spec), cx),
         ("", "Namespace") => namespace::check(View::new(object), cx),
         ("", "ServiceAccount") => {}
-        (_, "CustomResourceDefinition") => {
-            crate::custom::check_definition(View::new(object), cx);
-            return other::check(kind, object, cx);
-        }
+        (_, "CustomResourceDefinition") => crate::custom::check_definition(View::new(object), cx),
         _ => return other::check(kind, object, cx),
     }
     let name = match kind.name {

@@ -1,0 +1,294 @@
+//! One walk over a parsed expression that finds its type, estimates its cost and lowers it.
+
+mod calls;
+mod loops;
+
+use cel::common::ast::{self, EntryExpr, IdedExpr, ListExpr, LiteralValue, MapExpr};
+use podwright_document::{Quoted, closest};
+
+use super::cost::{NEW_LIST, NEW_MAP, Place, UNBOUNDED};
+use super::expr::{Constant, Element, Expr, Member};
+use super::library::{TYPE_NAMES, needed_change};
+use super::syntax::{self, Macro};
+use super::types::{Type, unescape};
+use super::{CompileError, Program};
+use crate::Change;
+use crate::custom::schema::Schema;
+
+/// Loops can double a type's size at each link of a chain.
+const MOST_TYPE_PARTS: usize = 256;
+
+type Checked<'s> = Result<Typed<'s>, CompileError>;
+
+struct Typed<'s> {
+    expr: Expr,
+    of: Type<'s>,
+    /// The most that evaluating it can cost.
+    cost: u64,
+    place: Place<'s>,
+    /// Its largest size, where the expression itself tells.
+    size: Option<u64>,
+    /// The same for its items or values.
+    item_size: Option<u64>,
+}
+
+struct Variable<'s> {
+    name: String,
+    of: Type<'s>,
+    place: Place<'s>,
+}
+
+struct Checker<'s> {
+    root: &'s Schema,
+    this: Type<'s>,
+    has_optional_old_self: bool,
+    variables: Vec<Variable<'s>>,
+    depth: u16,
+    /// Set inside the arguments of `format`, the one list whose items may differ in type.
+    allows_mixed_items: bool,
+    uses_old_self: bool,
+    needs: Vec<(Change, String)>,
+}
+
+pub(super) fn program<'s>(
+    tree: &IdedExpr,
+    root: &'s Schema,
+    has_optional_old_self: bool,
+    wanted: &Type<'s>,
+) -> Result<Program, CompileError> {
+    let this =
+        Type::of(root).ok_or_else(|| invalid("the schema of `self`, or of its items, has no `type`"))?;
+    let (variables, depth, allows_mixed_items, uses_old_self, needs) = Default::default();
+    let mut checker = Checker {
+        root,
+        this,
+        has_optional_old_self,
+        variables,
+        depth,
+        allows_mixed_items,
+        uses_old_self,
+        needs,
+    };
+    let Typed { expr, of, cost, .. } = checker.check(tree)?;
+    if of.is_unknown() || of.same(wanted).is_none() {
+        return Err(invalid(format!("it must give a `{wanted}`, but gives `{of}`")));
+    }
+    Ok(Program { expr, estimate: cost, uses_old_self: checker.uses_old_self, needs: checker.needs })
+}
+
+impl<'s> Typed<'s> {
+    fn new(expr: Expr, of: Type<'s>, cost: u64) -> Self {
+        Self { expr, of, cost, place: Place::Nowhere, size: None, item_size: None }
+    }
+
+    fn largest(&self) -> u64 {
+        self.size.or(self.place.size()).unwrap_or(if self.of.has_fixed_size() { 1 } else { UNBOUNDED })
+    }
+}
+
+impl<'s> Checker<'s> {
+    fn check(&mut self, tree: &IdedExpr) -> Checked<'s> {
+        self.depth += 1;
+        let checked = match &tree.expr {
+            _ if self.depth > syntax::DEPTH => Err(syntax::too_deep()),
+            ast::Expr::Literal(value) => Ok(literal(value)),
+            ast::Expr::Ident(name) => self.variable(name),
+            ast::Expr::Select(select) => {
+                match syntax::dotted_name(tree, 2).and_then(|name| type_named(&name)) {
+                    Some(named) => Ok(named),
+                    None if select.test => self.has(&select.operand, &select.field),
+                    None => self.select(&select.operand, &select.field, false),
+                }
+            }
+            ast::Expr::Call(call) => self.call(call),
+            ast::Expr::List(list) => self.list(list),
+            ast::Expr::Map(map) => self.map(map),
+            ast::Expr::Comprehension(fold) => {
+                Macro::of_fold(fold).ok_or_else(unknown_form).and_then(|it| self.repeat(&it))
+            }
+            ast::Expr::Struct(_) | ast::Expr::Unspecified => Err(unknown_form()),
+        };
+        self.depth -= 1;
+        if checked.as_ref().is_ok_and(|typed| typed.of.parts() > MOST_TYPE_PARTS) {
+            return Err(CompileError::Unsupported(format!(
+                "has a type of more than the limit of {MOST_TYPE_PARTS} parts"
+            )));
+        }
+        checked
+    }
+
+    fn condition(&mut self, tree: &IdedExpr) -> Checked<'s> {
+        let typed = self.check(tree)?;
+        match typed.of.join(&Type::Bool) {
+            Some(_) => Ok(typed),
+            None => Err(invalid(format!("a condition must be a `bool`, not `{}`", typed.of))),
+        }
+    }
+
+    /// Notes the use of a function or loop that not every supported release has.
+    fn uses(&mut self, name: &str) {
+        self.needs.extend(needed_change(name).map(|change| (change, name.into())));
+    }
+
+    fn variable(&mut self, name: &str) -> Checked<'s> {
+        let (this, root) = (self.this.clone(), Place::At(self.root));
+        let (expr, of, place) =
+            match self.variables.iter().enumerate().rfind(|(_, variable)| variable.name == name) {
+                Some((index, variable)) => (Expr::Local(index), variable.of.clone(), variable.place),
+                None if name == "self" => (Expr::This, this, root),
+                None if name == "oldSelf" => {
+                    self.uses_old_self = true;
+                    (Expr::Old, if self.has_optional_old_self { this.optional() } else { this }, root)
+                }
+                None => {
+                    return type_named(name)
+                        .ok_or_else(|| invalid(format!("there is no variable {}", Quoted(name))));
+                }
+            };
+        Ok(Typed { place, ..Typed::new(expr, of, 1) })
+    }
+
+    fn has(&mut self, operand: &IdedExpr, name: &str) -> Checked<'s> {
+        let operand = self.check(operand)?;
+        let (member, _) = member(&operand.of, name)?;
+        Ok(Typed::new(Expr::Has(Box::new(operand.expr), member), Type::Bool, operand.cost))
+    }
+
+    /// `operand.name`, or with `is_optional`, `operand.?name`.
+    fn select(&mut self, operand: &IdedExpr, name: &str, is_optional: bool) -> Checked<'s> {
+        let Typed { expr, of: outer, cost, place, .. } = self.check(operand)?;
+        let (member, of) = member(&outer, name)?;
+        let cost =
+            cost.saturating_add((is_optional || matches!(outer, Type::Object(_) | Type::Map(..))).into());
+        let place = match is_optional {
+            true => Place::Nowhere,
+            false => place.part(self.root, |schema| schema.property(&unescape(name)).map(Place::At)),
+        };
+        let typed = match is_optional || matches!(outer, Type::Optional(_)) {
+            true => Typed::new(Expr::SelectOptional(Box::new(expr), member), of.optional(), cost),
+            false => Typed::new(Expr::Select(Box::new(expr), member), of, cost),
+        };
+        Ok(Typed { place, ..typed })
+    }
+
+    fn list(&mut self, list: &ListExpr) -> Checked<'s> {
+        let mut items = Column::default();
+        let elements = list.elements.iter().enumerate();
+        let elements = elements
+            .map(|(index, item)| self.element(item, list.optional_indices.contains(&index), &mut items));
+        let expr = Expr::List(elements.collect::<Result<_, _>>()?);
+        let typed = Typed::new(expr, items.of.list(), items.cost.saturating_add(NEW_LIST));
+        Ok(Typed { size: Some(list.elements.len() as u64), item_size: Some(items.size), ..typed })
+    }
+
+    fn map(&mut self, map: &MapExpr) -> Checked<'s> {
+        let (mut keys, mut values, mut entries) = (Column::default(), Column::default(), Vec::new());
+        for entry in &map.entries {
+            let EntryExpr::MapEntry(entry) = &entry.expr else { return Err(unknown_form()) };
+            let key = self.element(&entry.key, false, &mut keys)?;
+            entries.push((key.expr, self.element(&entry.value, entry.optional, &mut values)?));
+        }
+        let typed = Typed::new(
+            Expr::Map(entries),
+            Type::map(keys.of, values.of),
+            total([keys.cost, values.cost, NEW_MAP]),
+        );
+        Ok(Typed { size: Some(map.entries.len() as u64), item_size: Some(values.size), ..typed })
+    }
+
+    fn element(
+        &mut self,
+        tree: &IdedExpr,
+        is_optional: bool,
+        column: &mut Column<'s>,
+    ) -> Result<Element, CompileError> {
+        let typed = self.check(tree)?;
+        let of = if is_optional { inside_optional(&typed.of)? } else { typed.of.clone() };
+        column.of = match column.of.same(&of) {
+            Some(same) => same,
+            None if self.allows_mixed_items => Type::Dyn,
+            None => {
+                return Err(invalid(format!("a list or map cannot hold both `{}` and `{of}`", column.of)));
+            }
+        };
+        (column.cost, column.size) =
+            (column.cost.saturating_add(typed.cost), column.size.max(typed.largest()));
+        Ok(Element { expr: typed.expr, is_optional })
+    }
+}
+
+/// The items, keys or values of a literal so far.
+struct Column<'s> {
+    of: Type<'s>,
+    cost: u64,
+    size: u64,
+}
+
+impl Default for Column<'_> {
+    fn default() -> Self {
+        Self { of: Type::Open, cost: 0, size: 0 }
+    }
+}
+
+fn literal<'s>(value: &LiteralValue) -> Typed<'s> {
+    let (constant, of, size) = match value {
+        LiteralValue::Null => (Constant::Null, Type::Null, 1),
+        LiteralValue::Boolean(flag) => (Constant::Bool(*flag.inner()), Type::Bool, 1),
+        LiteralValue::Int(int) => (Constant::Int(*int.inner()), Type::Int, 1),
+        LiteralValue::UInt(uint) => (Constant::Uint(*uint.inner()), Type::Uint, 1),
+        LiteralValue::Double(double) => (Constant::Double(*double.inner()), Type::Double, 1),
+        LiteralValue::String(text) => (Constant::Text(text.inner().into()), Type::Text, text.chars().count()),
+        LiteralValue::Bytes(bytes) => (Constant::Bytes(bytes.inner().into()), Type::Bytes, bytes.len()),
+    };
+    Typed { size: Some(size as u64), ..Typed::new(Expr::Constant(constant), of, 0) }
+}
+
+fn type_named<'s>(name: &str) -> Option<Typed<'s>> {
+    let name = TYPE_NAMES.iter().find(|&&known| known == name)?;
+    // The server sizes any name that it cannot place as it does a number.
+    Some(Typed { place: Place::Key, ..Typed::new(Expr::Constant(Constant::Type(name)), Type::Meta, 1) })
+}
+
+fn member<'s>(outer: &Type<'s>, name: &str) -> Result<(Member, Type<'s>), CompileError> {
+    match outer {
+        Type::Optional(inner) => member(inner, name),
+        Type::Map(_, value) => Ok((Member::Key(name.into()), Type::clone(value))),
+        Type::Dyn | Type::Open => Ok((Member::Key(name.into()), Type::Dyn)),
+        Type::Object(schema) => {
+            let plain = unescape(name);
+            match schema.position(&plain).zip(schema.property(&plain)) {
+                Some((index, field)) => {
+                    let untyped =
+                        || invalid(format!("rules cannot see {}, as it has no `type`", Quoted(name)));
+                    Ok((Member::Property(index), Type::of(field).ok_or_else(untyped)?))
+                }
+                None => {
+                    let hint = closest(name, schema.names())
+                        .map(|similar| format!(", but there is {}", Quoted(similar)));
+                    Err(invalid(format!("there is no field {}{}", Quoted(name), hint.unwrap_or_default())))
+                }
+            }
+        }
+        other => Err(invalid(format!("`{other}` has no fields, such as {}", Quoted(name)))),
+    }
+}
+
+fn inside_optional<'s>(of: &Type<'s>) -> Result<Type<'s>, CompileError> {
+    match of {
+        Type::Optional(inner) => Ok(Type::clone(inner)),
+        Type::Dyn | Type::Open => Ok(Type::Dyn),
+        other => Err(invalid(format!("an optional value is needed, not `{other}`"))),
+    }
+}
+
+fn total(costs: impl IntoIterator<Item = u64>) -> u64 {
+    costs.into_iter().fold(0, u64::saturating_add)
+}
+
+fn invalid(reason: impl Into<String>) -> CompileError {
+    CompileError::Invalid(reason.into())
+}
+
+fn unknown_form() -> CompileError {
+    CompileError::Unsupported("builds a message, which podwright cannot".into())
+}
