@@ -43,7 +43,9 @@ pub use findings::{Draft, Findings};
 pub use node::{Entry, Map, Node, NodeId, Value};
 pub use origin::{Line, Origin, Position};
 pub use path::{FieldPath, Step};
-pub use read::{Document, Sources, limits, parse, parse_embedded, parse_str, plain_scalar, rules};
+pub use read::{
+    Document, Sources, limits, parse, parse_embedded, parse_embedded_json, parse_str, plain_scalar, rules,
+};
 pub use secrets::mark_secret;
 pub use source::Source;
 pub use trace::trace_to_sources;

@@ -13,7 +13,10 @@ use crate::{Entry, Finding, Node, Origin, Source, Value};
 
 pub(super) fn parse(source: &Arc<Source>, findings: &mut Vec<Finding>) -> Result<Node, Fatal> {
     let json = Jiter::new(source.text().as_bytes());
-    Builder { source, json, budget: Budget::default(), findings }.node(0)
+    let mut builder = Builder { source, json, budget: Budget::default(), findings };
+    let root = builder.node(0)?;
+    builder.json.finish().map_err(|error| syntax(source, &error))?;
+    Ok(root)
 }
 
 struct Builder<'a> {

@@ -67,7 +67,16 @@ pub fn parse_str(name: &str, text: &str) -> Vec<Document> {
 /// Its nodes have places both in the string, which findings call `name`, and in the file that holds it.
 /// Mark `host` as secret first if all of it is. `None` if it is not text, or holds no document.
 pub fn parse_embedded(name: &str, host: &Node) -> Option<Document> {
+    parse_inside(name, host, Content::Yaml)
+}
+
+/// Like [`parse_embedded`], for text that must be JSON.
+pub fn parse_embedded_json(name: &str, host: &Node) -> Option<Document> {
+    parse_inside(name, host, Content::Json)
+}
+
+fn parse_inside(name: &str, host: &Node, content: Content) -> Option<Document> {
     let text = host.as_str()?;
-    let source = Source::new(name.into(), text.to_owned(), Position::START, Content::Yaml);
+    let source = Source::new(name.into(), text.to_owned(), Position::START, content);
     parse(&Arc::new(source.inside(host.origin.clone())))
 }
