@@ -35,10 +35,11 @@ use crate::merge::NodeAffinityPolicy;
 use crate::rules::{INVALID_PROFILE, INVALID_TEMPLATE};
 use crate::{LoadError, Refusal, only_document};
 
-const BUILT_IN: [(&str, &str); 3] = [
+const BUILT_IN: [(&str, &str); 4] = [
     ("ci-runner", include_str!("../../profiles/ci-runner.yaml")),
     ("kandev", include_str!("../../profiles/kandev.yaml")),
     ("notebook", include_str!("../../profiles/notebook.yaml")),
+    ("yuanrong", include_str!("../../profiles/yuanrong.yaml")),
 ];
 
 /// What a platform adds to its users' pods, and what it forbids them. Load it once and share it.

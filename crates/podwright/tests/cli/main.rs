@@ -11,7 +11,7 @@ mod docs;
 mod export;
 mod import;
 mod kinds;
-mod merge;
 mod reference;
 mod support;
 mod workloads;
+mod yuanrong;
