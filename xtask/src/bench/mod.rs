@@ -7,6 +7,7 @@ mod check;
 mod import;
 mod manifests;
 mod measure;
+mod yuanrong;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -42,6 +43,7 @@ fn cases(args: &Args) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     cases.extend(check::cases(args)?);
     cases.extend(import::cases());
+    cases.extend(yuanrong::cases());
     Ok(cases)
 }
 
