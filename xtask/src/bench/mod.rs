@@ -7,6 +7,7 @@ mod check;
 mod import;
 mod manifests;
 mod measure;
+mod status;
 mod yuanrong;
 
 use std::io::{self, Write};
@@ -44,6 +45,7 @@ fn cases(args: &Args) -> Result<Vec<Case>> {
     cases.extend(check::cases(args)?);
     cases.extend(import::cases());
     cases.extend(yuanrong::cases());
+    cases.extend(status::cases());
     Ok(cases)
 }
 

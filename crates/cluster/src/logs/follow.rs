@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use http::StatusCode;
 use jiff::Timestamp;
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -73,6 +74,9 @@ impl Follower<'_> {
                 self.read_to_end(Part::Latest, &mut seen, is_complete).await?;
                 is_complete = true;
                 if is_last || life.changed().await.is_err() {
+                    if (1..=restarts).contains(&seen.stretch_count()) {
+                        self.warn_of_loss("the node keeps no log of a try once the next has ended");
+                    }
                     return Ok(());
                 }
                 continue;
@@ -101,7 +105,10 @@ impl Follower<'_> {
                 Ok(End::Complete) => return Ok(()),
                 Ok(End::Abandoned) => continue,
                 Ok(End::Complaint(words)) => words,
-                Err(error) if error.is_unanswered() => {
+                // A node that has gone shows as an internal error, and waiting would not bring it back.
+                Err(error)
+                    if error.is_transient() && error.code() != Some(StatusCode::INTERNAL_SERVER_ERROR) =>
+                {
                     outage.endure(error).await?;
                     continue;
                 }

@@ -44,6 +44,11 @@ impl Seen {
         Timestamp::from_second(self.stretches.iter().map(Stretch::window_start).max()?).ok()
     }
 
+    /// At least one for each try that was read and had something to say.
+    pub(super) fn stretch_count(&self) -> i64 {
+        self.stretches.len().try_into().unwrap_or(i64::MAX)
+    }
+
     pub(super) fn read(&mut self) -> Reading<'_> {
         Reading {
             seen: self,

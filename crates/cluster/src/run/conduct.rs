@@ -8,7 +8,7 @@ use podwright_document::view::View;
 use super::access::{self, FIRST_CONTACT_PATIENCE};
 use super::attempt::Ending;
 use super::ledger::{Ledger, Role, parse_companions};
-use super::marks::{COMPANIONS, MAIN_CONTAINER, RUN_LABEL, annotation, label, marked, random_text};
+use super::marks::{COMPANIONS, KEPT, MAIN_CONTAINER, RUN_LABEL, annotation, label, marked, random_text};
 use super::plan::{Companion, Step, main_container};
 use super::supervise::Supervisor;
 use super::{Context, NEVER_RAN, Outcome, Plan, RunError};
@@ -44,18 +44,17 @@ impl<'a> Conductor<'a> {
             plan.steps.iter().map(|step| marked(step, &self.id, &companions, options)).collect();
         // A later step that would be refused should not cost the hours of those before it.
         for (step, object) in plan.steps.iter().zip(&objects).skip(1) {
-            self.rehearse(step.resource, object).await?;
+            self.cx.rehearse(step.resource, object).await?;
         }
         self.steps_left = plan.steps.len();
         for (step, object) in plan.steps.iter().zip(&objects) {
             self.steps_left -= 1;
             let admission = self.ledger.create(step.resource, object, Role::Step).await?;
-            self.cx.verify(&admission.sent, &admission.admitted)?;
             if !options.keep {
                 self.ledger.hand_over().await;
             }
             let step = Step { object: admission.admitted, main: step.main.clone(), ..*step };
-            match self.follow(&step, Some(&admission.sent)).await? {
+            match self.cx.follow(&step, Some(&admission.sent), self.steps_left == 0).await? {
                 Outcome::Finished(0) => {}
                 other => return Ok(other),
             }
@@ -64,12 +63,12 @@ impl<'a> Conductor<'a> {
     }
 
     pub(super) async fn attach(&mut self, name: &str, container: Option<&str>) -> Result<Outcome, RunError> {
-        let (resource, object) = self.find_step(name).await?;
+        let (resource, object) = self.cx.find_step(name).await?;
         let companions = annotation(&object, COMPANIONS);
         let mut secrets = Vec::new();
         for (resource, name, uid) in parse_companions(companions).filter(|found| found.0 == Resource::SECRET)
         {
-            secrets.extend(self.find(resource, name).await?.filter(|secret| uid_of(secret) == uid));
+            secrets.extend(self.cx.find(resource, name).await?.filter(|secret| uid_of(secret) == uid));
         }
         self.cx.output.hide(Mask::of(&secrets)?);
 
@@ -80,12 +79,12 @@ impl<'a> Conductor<'a> {
         if !step.is_some_and(|step| step.spec().containers().iter().any(|known| known.name() == &*main)) {
             return Err(RunError::NoSuchContainer(main));
         }
-        if recorded.is_some() {
+        if recorded.is_some() && annotation(&object, KEPT) != "true" {
             Pod::of(&object).metadata().labels().get(RUN_LABEL).as_str().clone_into(&mut self.id);
             self.ledger.record_companions(companions);
             self.ledger.record(resource, &object, Role::Step);
         }
-        self.follow(&Step { resource, object, main, may_fail: false }, None).await
+        self.cx.follow(&Step { resource, object, main, may_fail: false }, None, true).await
     }
 
     /// Deletes what the run has created, or leaves it, as its options and its `result` demand.
@@ -115,10 +114,34 @@ impl<'a> Conductor<'a> {
         if is_kept { self.ledger.leave(&self.id).await } else { self.ledger.clean_up(&self.id).await }
     }
 
-    async fn follow(&self, step: &Step, sent: Option<&Node>) -> Result<Outcome, RunError> {
-        let (output, reference) = (self.cx.output, step.resource.reference(name_of(&step.object)));
-        let detaches = self.cx.options.detach && self.steps_left == 0;
-        match Supervisor::new(self.cx, step, sent, detaches).run().await? {
+    async fn provide(&mut self, companion: &Companion) -> Result<(), RunError> {
+        let Companion { resource, object, is_retained } = companion;
+        let (mut object, reference) = (object.clone(), resource.reference(name_of(object)));
+        let created = if *is_retained {
+            match self.cx.find(*resource, name_of(&object)).await? {
+                Some(existing) if is_terminating(&existing) => Err(RunError::BeingDeleted(reference)),
+                Some(_) => Err(RunError::NameTaken(reference)),
+                None => self.ledger.create(*resource, &object, Role::Retained).await,
+            }
+        } else {
+            label(&mut object, &self.id);
+            self.ledger.create(*resource, &object, Role::Companion).await
+        };
+        match created {
+            Err(RunError::NameTaken(reference)) if *is_retained => {
+                self.cx.output.say(format_args!("reusing {reference}"));
+                Ok(())
+            }
+            other => other.map(drop),
+        }
+    }
+}
+
+impl Context<'_> {
+    async fn follow(self, step: &Step, sent: Option<&Node>, is_last: bool) -> Result<Outcome, RunError> {
+        let (output, reference) = (self.output, step.resource.reference(name_of(&step.object)));
+        let detaches = self.options.detach && is_last;
+        match Supervisor::new(self, step, sent, detaches).run().await? {
             None => {}
             Some(Ending { status: 0, .. }) => output.say(format_args!("{reference} succeeded")),
             Some(Ending { cause, .. }) if step.may_fail => {
@@ -134,43 +157,17 @@ impl<'a> Conductor<'a> {
         Ok(if detaches { Outcome::Detached(reference) } else { Outcome::Finished(0) })
     }
 
-    async fn provide(&mut self, companion: &Companion) -> Result<(), RunError> {
-        let Companion { resource, object, is_retained } = companion;
-        let (mut object, reference) = (object.clone(), resource.reference(name_of(object)));
-        let created = if *is_retained {
-            match self.find(*resource, name_of(&object)).await? {
-                Some(existing) if is_terminating(&existing) => Err(RunError::BeingDeleted(reference)),
-                Some(_) => Err(RunError::NameTaken(reference)),
-                None => self.ledger.create(*resource, &object, Role::Retained).await,
-            }
-        } else {
-            label(&mut object, &self.id);
-            self.ledger.create(*resource, &object, Role::Companion).await
-        };
-        match created {
-            Ok(admission) => self
-                .cx
-                .verify(&admission.sent, &admission.admitted)
-                .inspect_err(|_| self.ledger.condemn_latest()),
-            Err(RunError::NameTaken(reference)) if *is_retained => {
-                self.cx.output.say(format_args!("reusing {reference}"));
-                Ok(())
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    async fn rehearse(&self, resource: Resource, object: &Node) -> Result<(), RunError> {
-        match self.cx.cluster.rehearse(resource, object).await {
+    async fn rehearse(self, resource: Resource, object: &Node) -> Result<(), RunError> {
+        match self.cluster.rehearse(resource, object).await {
             Err(error) if error.is_name_taken() => {
-                Err(RunError::NameTaken(resource.reference(name_of(object))))
+                Err(RunError::name_taken(resource.reference(name_of(object)), &error))
             }
             Err(error) if !error.is_transient() && !error.is_conflict() => Err(error.into()),
             _ => Ok(()),
         }
     }
 
-    async fn find_step(&self, reference: &str) -> Result<(Resource, Node), RunError> {
+    async fn find_step(self, reference: &str) -> Result<(Resource, Node), RunError> {
         let named = Resource::parse_reference(reference);
         for resource in [Resource::JOB, Resource::POD] {
             let (wanted, name) = named.unwrap_or((resource, reference));
@@ -183,7 +180,7 @@ impl<'a> Conductor<'a> {
         Err(RunError::NothingToAttach(reference.to_owned()))
     }
 
-    async fn find(&self, resource: Resource, name: &str) -> Result<Option<Node>, RunError> {
-        Ok(Outage::outlast(FIRST_CONTACT_PATIENCE, || self.cx.cluster.find(resource, name)).await?)
+    async fn find(self, resource: Resource, name: &str) -> Result<Option<Node>, RunError> {
+        Ok(Outage::outlast(FIRST_CONTACT_PATIENCE, || self.cluster.find(resource, name)).await?)
     }
 }

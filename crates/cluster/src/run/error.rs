@@ -20,7 +20,7 @@ pub enum RunError {
     /// An object of the same name exists, and was left as it is.
     #[error("{} already exists; delete it, or use another name or `generateName`", Printable(.0))]
     NameTaken(String),
-    /// A retained claim cannot be reused.
+    /// An object of the same name exists, but is on its way out.
     #[error("{} is being deleted; run again once it has gone", Printable(.0))]
     BeingDeleted(String),
     /// There is nothing of this name to attach to.
@@ -52,6 +52,16 @@ pub enum RunError {
     /// The values of the Secrets are beyond what can be searched for.
     #[error("the Secrets are too large to mask")]
     Unmaskable(#[from] aho_corasick::BuildError),
+}
+
+impl RunError {
+    pub(super) fn name_taken(subject: String, refusal: &ApiError) -> Self {
+        if refusal.cause().contains("is being deleted") {
+            Self::BeingDeleted(subject)
+        } else {
+            Self::NameTaken(subject)
+        }
+    }
 }
 
 fn list(actions: &[Action]) -> String {

@@ -66,7 +66,7 @@ impl<'a> Ledger<'a> {
         Self { cx, entries: Vec::new(), doubt: None }
     }
 
-    /// Creates an object exactly once, whatever becomes of the replies. Safe to cancel.
+    /// Creates an object exactly once, whatever becomes of the replies, and verifies it. Safe to cancel.
     pub(super) async fn create(
         &mut self,
         resource: Resource,
@@ -82,7 +82,9 @@ impl<'a> Ledger<'a> {
         let result = loop {
             let mut sent = object.clone();
             annotate(&mut sent, NONCE, &random_text(NONCE_LENGTH));
-            cx.renew_nonces(&mut sent);
+            if let Some(guard) = &cx.options.guard {
+                guard.profile.renew(&mut sent);
+            }
             doubt.attempts.push(sent.clone());
             let body = sent.clone();
             let reply = doubt
@@ -102,7 +104,7 @@ impl<'a> Ledger<'a> {
                 break Ok(admission);
             }
             if error.is_name_taken() {
-                break Err(RunError::NameTaken(resource.reference(name)));
+                break Err(RunError::name_taken(resource.reference(name), &error));
             }
             let outage = if error.is_unanswered() { &mut silence } else { &mut faults };
             if !(error.is_transient() || error.is_conflict()) || !outage.pause().await {
@@ -113,6 +115,11 @@ impl<'a> Ledger<'a> {
         let admission = result?;
         self.record(resource, &admission.admitted, role);
         cx.output.say(format_args!("created {}", resource.reference(name)));
+        if let Some(guard) = &cx.options.guard {
+            // A claim that breaches the profile must not be there for the next run to reuse.
+            let verified = guard.verify(resource, &admission.sent, &admission.admitted, cx.output);
+            verified.inspect_err(|_| self.condemn_latest())?;
+        }
         Ok(admission)
     }
 
@@ -137,11 +144,11 @@ impl<'a> Ledger<'a> {
         self.entries.extend(entries);
     }
 
-    /// Gives up the claim to keep the object that was created last.
-    pub(super) fn condemn_latest(&mut self) {
-        self.entries.last_mut().filter(|entry| entry.role == Role::Retained).into_iter().for_each(|entry| {
+    /// Makes the object that was created last one to delete.
+    fn condemn_latest(&mut self) {
+        if let Some(entry) = self.entries.last_mut().filter(|entry| entry.role == Role::Retained) {
             entry.role = Role::Companion;
-        });
+        }
     }
 
     /// The latest step that exists or may exist, such as `job/build`.

@@ -19,6 +19,8 @@ pub(super) const NONCE: &str = "podwright.dev/nonce";
 pub(super) const MAIN_CONTAINER: &str = "podwright.dev/container";
 /// On a step: the companions that go with it, as `secret/token=UID`, separated by commas.
 pub(super) const COMPANIONS: &str = "podwright.dev/companions";
+/// `"true"` on a step that is meant to stay, so that attaching to it deletes nothing.
+pub(super) const KEPT: &str = "podwright.dev/kept";
 
 /// How long a finished Job stays if its run is killed, in seconds.
 const DEFAULT_TTL: i64 = 3600;
@@ -64,6 +66,11 @@ pub(super) fn marked(step: &Step, run: &str, companions: &str, options: &RunOpti
     label(&mut object, run);
     annotate(&mut object, MAIN_CONTAINER, &step.main);
     annotate(&mut object, COMPANIONS, companions);
+    let is_long_lived =
+        step.resource == Resource::POD && Pod::of(&object).spec().restart_policy().or("Always") == "Always";
+    if options.keep || options.detach && is_long_lived {
+        annotate(&mut object, KEPT, "true");
+    }
     if step.resource == Resource::JOB {
         set(&mut object, &["spec", "template", "metadata", "labels", RUN_LABEL], run);
         let ttl = match Job::of(&object).spec().ttl_seconds_after_finished().get() {

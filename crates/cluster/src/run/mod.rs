@@ -5,9 +5,9 @@
 mod access;
 mod attempt;
 mod conduct;
-mod context;
 mod edit;
 mod error;
+mod guard;
 mod ledger;
 mod marks;
 mod output;
@@ -18,14 +18,15 @@ mod supervise;
 mod template;
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::AsyncWrite;
 use tokio::sync::mpsc;
 
 use self::conduct::Conductor;
-use self::context::Context;
 pub use self::error::RunError;
+pub use self::guard::Guard;
 pub use self::marks::RUN_LABEL;
 pub use self::output::Note;
 pub(crate) use self::output::Output;
@@ -53,6 +54,8 @@ pub struct RunOptions {
     pub detach: bool,
     /// Whether an interrupt leaves the current step and the companions in place.
     pub leave_on_interrupt: bool,
+    /// What to verify the admitted objects against. A breach rolls the run back.
+    pub guard: Option<Arc<Guard>>,
 }
 
 /// How a run ended.
@@ -72,6 +75,14 @@ pub struct Runner<'a> {
     write_failures: mpsc::Receiver<io::Error>,
 }
 
+/// What every part of a run has at hand.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    cluster: &'a Cluster,
+    options: &'a RunOptions,
+    output: &'a Output<'a>,
+}
+
 impl Default for RunOptions {
     fn default() -> Self {
         Self {
@@ -82,6 +93,7 @@ impl Default for RunOptions {
             keep: false,
             detach: false,
             leave_on_interrupt: false,
+            guard: None,
         }
     }
 }
@@ -110,7 +122,7 @@ impl<'a> Runner<'a> {
 
     /// Follows a step that exists, named `build`, `job/build` or `pod/agent`, from its first line.
     ///
-    /// If a run created it, this cleans up as that run would have. Anything else is never deleted.
+    /// If a run created it and did not mean to keep it, this cleans up. Anything else is never deleted.
     pub async fn attach(
         self,
         name: &str,

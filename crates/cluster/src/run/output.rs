@@ -1,5 +1,6 @@
 //! Where a run's logs and words go.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::io;
 use std::sync::OnceLock;
@@ -12,7 +13,7 @@ use tokio::sync::{Mutex, mpsc};
 use crate::logs::Mask;
 
 /// A line for the user. It is printable, and holds no value of the run's Secrets.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Note {
     /// Something was done or has happened.
     Progress(String),
@@ -26,6 +27,7 @@ pub(crate) struct Output<'a> {
     mask: OnceLock<Mask>,
     logs: Box<dyn Sink + 'a>,
     notes: Box<dyn Fn(Note) + Send + Sync + 'a>,
+    told: std::sync::Mutex<HashSet<Note>>,
     failures: mpsc::Sender<io::Error>,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Output<'a> {
                 mask: OnceLock::new(),
                 logs: Box::new(Mutex::new(logs)),
                 notes: Box::new(notes),
+                told: Default::default(),
                 failures,
             },
             receiver,
@@ -89,6 +92,21 @@ impl<'a> Output<'a> {
 
     pub(super) fn fail(&self, words: impl fmt::Display) {
         (self.notes)(Note::Failure(self.safe(words)));
+    }
+
+    /// A waiting pod goes back and forth between the same causes.
+    pub(super) fn say_once(&self, words: impl fmt::Display) {
+        self.tell_once(Note::Progress(self.safe(words)));
+    }
+
+    pub(super) fn warn_once(&self, words: impl fmt::Display) {
+        self.tell_once(Note::Warning(self.safe(words)));
+    }
+
+    fn tell_once(&self, note: Note) {
+        if self.told.lock().is_ok_and(|mut told| told.insert(note.clone())) {
+            (self.notes)(note);
+        }
     }
 
     fn safe(&self, words: impl fmt::Display) -> String {

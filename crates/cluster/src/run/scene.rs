@@ -225,3 +225,6 @@ fn is_for_good(refusal: &str) -> bool {
     mentions(&["is forbidden", "is invalid", "denied"])
         && !mentions(&["exceeded quota", "status unknown for quota", "serviceaccount \"default\" not found"])
 }
+
+#[cfg(test)]
+mod tests;

@@ -28,8 +28,6 @@ pub(super) struct Supervisor<'a> {
     until_up: bool,
     scene: Scene<'a>,
     transcript: Transcript<'a>,
-    /// A waiting pod goes back and forth between the same causes.
-    said: HashSet<String>,
 }
 
 /// Measures for how long something has been so without a break.
@@ -43,15 +41,7 @@ impl<'a> Supervisor<'a> {
         let is_parallel = spec.parallelism().or(1).min(spec.completions().or(i64::MAX)) > 1;
         let transcript =
             Transcript::new(cx.cluster, cx.output, cx.options.reconnect_timeout, &step.main, is_parallel);
-        Self {
-            cx,
-            step,
-            sent,
-            until_up,
-            scene: Scene::new(job, &step.main),
-            transcript,
-            said: HashSet::new(),
-        }
+        Self { cx, step, sent, until_up, scene: Scene::new(job, &step.main), transcript }
     }
 
     /// How the step ended, once all of its logs are written. `None` if it is up and that was enough.
@@ -164,8 +154,11 @@ impl<'a> Supervisor<'a> {
             return Ok(());
         }
         let uid = uid_of(&pod).to_owned();
-        if let (Some(sent), Some(job), None) = (self.sent, &self.scene.job, self.scene.attempt(&uid)) {
-            self.cx.verify_pod_of_job(sent, job, &pod)?;
+        if let (Some(guard), Some(sent)) = (&self.cx.options.guard, self.sent)
+            && self.step.resource == Resource::JOB
+            && self.scene.attempt(&uid).is_none()
+        {
+            guard.verify_pod_of_job(sent, &self.step.object, &pod, self.cx.output)?;
         }
         self.observe(&uid, Some(pod), is_gone);
         Ok(())
@@ -199,7 +192,7 @@ impl<'a> Supervisor<'a> {
             );
         }
         let subject = Resource::POD.reference(name_of(&attempt.pod));
-        news.iter().for_each(|news| self.say_once(format!("{subject}: {news}")));
+        news.iter().for_each(|news| self.cx.output.say_once(format_args!("{subject}: {news}")));
     }
 
     fn on_job(&mut self, change: Change) {
@@ -215,8 +208,8 @@ impl<'a> Supervisor<'a> {
         let events = match change {
             Ok(change) => change.into_objects(),
             Err(error) => {
-                if error.is_forbidden() && self.said.insert("events".into()) {
-                    self.cx.output.warn(format_args!("some causes of a wait cannot be shown: {error}"));
+                if error.is_forbidden() {
+                    self.cx.output.warn_once(format_args!("some causes of a wait cannot be shown: {error}"));
                 }
                 return;
             }
@@ -240,15 +233,8 @@ impl<'a> Supervisor<'a> {
                 self.scene.warn(event);
             }
             if is_news && self.scene.verdict().is_none() {
-                self.say_once(line);
+                self.cx.output.say_once(line);
             }
-        }
-    }
-
-    fn say_once(&mut self, line: String) {
-        if !self.said.contains(&line) {
-            self.cx.output.say(&line);
-            self.said.insert(line);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use podwright_check::api::apps_v1::Deployment;
 use podwright_check::api::batch_v1::CronJob;
+use podwright_compose::escape_references;
 use podwright_document::view::View;
 use podwright_document::{Node, map};
 
@@ -11,8 +12,6 @@ use crate::api::{Resource, metadata_text};
 
 /// Nothing sets this condition, so the pod never becomes a Service's endpoint.
 const NEVER_READY: &str = "podwright.dev/never-ready";
-/// `$(NAME)` refers to a variable, and `$$` is its escape.
-const SPECIAL_AFTER_DOLLAR: [char; 2] = ['$', '('];
 
 /// Changes to the main container of each step. The text is passed on as it is: `$(NAME)` is not expanded.
 #[derive(Clone, Debug, Default)]
@@ -79,11 +78,15 @@ impl Overrides {
             set(container, &["image"], &**image);
         }
         if !self.command.is_empty() {
-            set(container, &["command"], self.command.iter().map(|word| literal(word)).collect::<Node>());
+            set(
+                container,
+                &["command"],
+                self.command.iter().map(|word| escape_references(word)).collect::<Node>(),
+            );
             take(container, &["args"]);
         }
         for (name, value) in &self.env {
-            let variable = map! { "name" => &**name, "value" => literal(value) };
+            let variable = map! { "name" => &**name, "value" => escape_references(value) };
             let mut is_new = true;
             // In its old place, since later variables may refer to it.
             for old in items(container, &["env"]).filter(|old| old.get("name") == variable.get("name")) {
@@ -94,16 +97,4 @@ impl Overrides {
             }
         }
     }
-}
-
-fn literal(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    let mut characters = text.chars().peekable();
-    while let Some(character) = characters.next() {
-        escaped.push(character);
-        if character == '$' && characters.peek().is_some_and(|next| SPECIAL_AFTER_DOLLAR.contains(next)) {
-            escaped.push('$');
-        }
-    }
-    escaped
 }

@@ -4,12 +4,15 @@ use std::cell::Cell;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::ArgGroup;
 use podwright::check::Checker;
-use podwright::cluster::run::{NEVER_RAN, Note, Outcome, Overrides, Plan, RunError, RunOptions, Runner};
+use podwright::cluster::run::{
+    Guard, NEVER_RAN, Note, Outcome, Overrides, Plan, RunError, RunOptions, Runner,
+};
 use podwright::cluster::{Cluster, Resource};
 use podwright::document::{Finding, Node, Printable, Quoted};
 use tokio::sync::Notify;
@@ -17,6 +20,7 @@ use tokio::sync::Notify;
 use crate::shell::cluster::{ClusterArgs, block_on, print_warning, read_objects};
 use crate::shell::exit;
 use crate::shell::output::{self, OutputArgs};
+use crate::shell::profile::ProfileArgs;
 use crate::shell::signals::Signals;
 use crate::shell::target::TargetArgs;
 
@@ -46,7 +50,7 @@ pub(crate) struct Args {
     from: Option<PathBuf>,
 
     /// Follow a Job or Pod that was left running
-    #[arg(long, value_name = "NAME", group = "source", conflicts_with_all = ["image", "env", "command", "dry_run"])]
+    #[arg(long, value_name = "NAME", group = "source", conflicts_with_all = ["image", "env", "command", "dry_run", "profile"])]
     attach: Option<String>,
 
     /// The container whose status counts [default: the first]
@@ -71,6 +75,9 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     output: OutputArgs,
+
+    #[command(flatten)]
+    profile: ProfileArgs,
 
     #[command(flatten)]
     target: TargetArgs,
@@ -138,6 +145,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
 impl Args {
     async fn execute(&self) -> Result<ExitCode> {
+        let parameters = self.profile.parameters.read()?;
+        let guard = self.profile.load()?.map(|profile| Guard { profile, parameters });
         let (task, cluster) = if let Some(name) = &self.attach {
             (Task::Attach(name.clone()), None)
         } else {
@@ -150,7 +159,7 @@ impl Args {
             Some(cluster) => cluster,
             None => self.cluster.connect().await?,
         };
-        let runner = Runner::new(cluster, self.course.options(), tokio::io::stdout(), print_note);
+        let runner = Runner::new(cluster, self.course.options(guard), tokio::io::stdout(), print_note);
 
         let (mut signals, interrupt, signalled) = (Signals::catch()?, Notify::new(), Cell::new(NEVER_RAN));
         let work = async {
@@ -220,7 +229,7 @@ impl Args {
 }
 
 impl CourseArgs {
-    fn options(&self) -> RunOptions {
+    fn options(&self, guard: Option<Guard>) -> RunOptions {
         RunOptions {
             timeout: self.timeout.filter(|limit| !limit.is_zero()),
             start_timeout: self.start_timeout,
@@ -229,6 +238,7 @@ impl CourseArgs {
             keep: self.keep,
             detach: self.detach,
             leave_on_interrupt: self.on_interrupt == OnInterrupt::Leave,
+            guard: guard.map(Arc::new),
         }
     }
 }

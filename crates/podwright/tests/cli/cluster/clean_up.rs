@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::space::Space;
+use super::space::{Space, kubectl};
 use super::{assert_says, job, list, pod, secret, with, with_main, with_secret};
 use crate::support::repository;
 
@@ -15,7 +15,10 @@ pub(super) fn gated_job() -> Value {
 }
 
 pub(super) fn release(space: &Space) {
-    space.kubectl(&["exec", "job/gated", "--", "kill", "-USR1", "1"]);
+    let args = ["--namespace", &space.name, "exec", "job/gated", "--", "kill", "-USR1", "1"];
+    let output = kubectl().args(args).output().unwrap();
+    // The container's end can take `kill` with it.
+    assert!(matches!(output.status.code(), Some(0 | 137)), "{output:?}");
 }
 
 #[test]
@@ -71,6 +74,7 @@ fn an_object_that_was_replaced_during_the_run_is_left() {
 fn keep_leaves_everything_without_a_time_limit() {
     let space = Space::new();
     let run = space.run(&[secret("token", "hunter2"), job("kept", "true")], &["--keep"]).exits(0);
+    space.podwright(&["run", "--attach", "kept"]).exits(0);
     assert_eq!(space.get("job/kept")["spec"]["ttlSecondsAfterFinished"], Value::Null);
     assert_eq!(space.get("secret/token")["metadata"]["ownerReferences"], Value::Null);
 

@@ -1,11 +1,17 @@
 //! `run` through a proxy that cuts its connections.
 
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
 use super::clean_up::{gated_job, release};
 use super::proxy::{Fate, Proxy};
 use super::space::{Space, eventually};
 use super::{assert_says, job, secret, with_secret};
+use crate::support::Outcome;
 
 const LINES: usize = 100_000;
+const LOG_CUTS: [usize; 8] = [0, 1_000, 300_017, 77_777, 900_001, 500_000, 700_003, 999];
 
 /// Deals out `fates` to the requests that start and go on like this, and lets all others pass.
 fn deal(method: &'static str, part: &'static str, fates: &[Fate]) -> impl FnMut(&str) -> Fate + use<> {
@@ -14,6 +20,29 @@ fn deal(method: &'static str, part: &'static str, fates: &[Fate]) -> impl FnMut(
         if request.starts_with(method) && request.contains(part) { fates.next() } else { None }
             .unwrap_or(Fate::Pass)
     }
+}
+
+fn cut_logs_and_watches() -> impl FnMut(&str) -> Fate {
+    let mut logs = deal("GET", "/log?", &LOG_CUTS.map(Fate::CutReplyAt));
+    let mut watches = deal("GET", "watch=true", &[Fate::CutReplyAt(900); 6]);
+    move |request| if request.contains("/log?") { logs(request) } else { watches(request) }
+}
+
+/// Lines that repeat and bursts that share a second are the hard cases. The container waits for [`release`],
+/// since a busy runtime drops what it has not copied soon after the exit.
+fn chatty_job() -> Value {
+    let bursts = "for i in 0 1 2 3 4; do seq $((i * 10000)) $((i * 10000 + 9999)) | sed p; sleep 1; done";
+    job("gated", &format!("trap 'printf last; exit 0' USR1; {bursts}; sleep 600 & wait"))
+}
+
+#[track_caller]
+fn assert_whole(run: Outcome, proxy: &Proxy) {
+    let expected: String =
+        (0..LINES).map(|line| format!("{}\n", line / 2)).chain(["last\n".into()]).collect();
+    let first_wrong = run.stdout.lines().zip(expected.lines()).position(|(found, right)| found != right);
+    assert_eq!((first_wrong, run.stdout.len()), (None, expected.len()), "{}", run.stderr);
+    assert!(proxy.cuts() >= LOG_CUTS.len(), "only {} cuts", proxy.cuts());
+    assert!(!run.exits(0).stderr.contains("missing"));
 }
 
 #[test]
@@ -55,29 +84,28 @@ fn ctrl_c_in_mid_create_deletes_what_was_made() {
 
 #[test]
 #[ignore = "needs a cluster"]
-fn no_line_is_lost_or_repeated_when_the_log_is_cut() {
+fn no_line_is_lost_or_repeated_when_a_live_log_is_cut() {
     let mut space = Space::new();
-    let cuts = [0, 1_000, 300_017, 77_777, 900_001, 500_000, 1_200_003, 999].map(Fate::CutReplyAt);
-    let (mut logs, mut watches) =
-        (deal("GET", "/log?", &cuts), deal("GET", "watch=true", &[Fate::CutReplyAt(900); 6]));
-    let proxy =
-        Proxy::before(
-            &mut space,
-            move |request| if request.contains("/log?") { logs(request) } else { watches(request) },
-        );
-    // Lines that repeat and bursts that share a second are the hard cases.
-    let script = "for i in 0 1 2 3 4; do seq $((i * 10000)) $((i * 10000 + 9999)) | sed p; sleep 1; done";
-    let run = space.run(&[job("chatty", script)], &[]).exits(0);
+    let proxy = Proxy::before(&mut space, cut_logs_and_watches());
+    let mut run = space.start(&[chatty_job()], &[]);
+    run.wait_for("49999\n49999\n");
+    release(&space);
+    assert_whole(run.finish(), &proxy);
+    space.holds_only(&[]);
+}
 
-    let expected = (0..LINES).map(|line| (line / 2).to_string());
-    let first_wrong = run.stdout.lines().zip(expected).position(|(found, expected)| found != expected);
-    assert_eq!((first_wrong, run.stdout.lines().count()), (None, LINES), "{}", run.stderr);
-    assert!(
-        proxy.cuts() >= cuts.len() && !run.stderr.contains("missing"),
-        "{} cuts: {}",
-        proxy.cuts(),
-        run.stderr
-    );
+#[test]
+#[ignore = "needs a cluster"]
+fn no_line_is_lost_or_repeated_when_a_finished_log_is_cut() {
+    let mut space = Space::new();
+    space.run(&[chatty_job()], &["--detach"]).exits(0);
+    let last_lines = || space.kubectl(&["logs", "job/gated", "--tail=2"]);
+    eventually(|| Some(last_lines()).filter(|lines| lines == "49999\n49999\n").ok_or_else(last_lines));
+    release(&space);
+    space.kubectl(&["wait", "job/gated", "--for=condition=Complete", "--timeout=2m"]);
+
+    let proxy = Proxy::before(&mut space, cut_logs_and_watches());
+    assert_whole(space.podwright(&["run", "--attach", "gated"]), &proxy);
     space.holds_only(&[]);
 }
 
@@ -102,8 +130,8 @@ fn a_job_that_ends_during_an_outage_is_picked_up_after_it() {
 fn losing_the_connection_never_deletes_a_running_job() {
     let mut space = Space::new();
     // Only the watches fail, so a delete would get through.
-    let is_cut = std::sync::Arc::new(std::sync::OnceLock::new());
-    let seen = std::sync::Arc::clone(&is_cut);
+    let is_cut = Arc::new(OnceLock::new());
+    let seen = Arc::clone(&is_cut);
     let proxy = Proxy::before(&mut space, move |request| {
         if seen.get().is_some() && request.starts_with("GET") { Fate::LoseRequest } else { Fate::Pass }
     });

@@ -17,7 +17,10 @@ fn init_containers_come_first_and_bytes_are_kept() {
     let script = r"echo same; echo same; echo; printf ' a\tb\rc\n'; head -c 40000 /dev/zero | tr '\0' x; printf '\nend'";
     let run =
         space.run(&[with(job("order", script), "spec.template.spec.initContainers", init)], &[]).exits(0);
-    assert_eq!(run.stdout, format!("[one] 1\n[two] 2\nsame\nsame\n\n a\tb\rc\n{}\nend\n", "x".repeat(40_000)));
+    assert_eq!(
+        run.stdout,
+        format!("[one] 1\n[two] 2\nsame\nsame\n\n a\tb\rc\n{}\nend\n", "x".repeat(40_000))
+    );
 }
 
 #[test]
@@ -51,9 +54,10 @@ fn each_retry_in_a_new_pod_is_streamed() {
 #[ignore = "needs a cluster"]
 fn each_restart_in_the_same_pod_is_streamed() {
     let space = Space::new();
+    // The node drops the log of a try once the next has ended, so each lasts a while.
     let counting = |name, last_failure, limit| {
         let script = format!(
-            "echo >>/count/n; n=$(wc -l </count/n); echo try $n; [ $n -gt {last_failure} ] || exit 6"
+            "echo >>/count/n; n=$(wc -l </count/n); echo try $n; sleep 5; [ $n -gt {last_failure} ] || exit 6"
         );
         let job =
             with_main(job(name, &script), "volumeMounts", json!([{"name": "count", "mountPath": "/count"}]));

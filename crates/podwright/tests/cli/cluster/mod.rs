@@ -6,6 +6,7 @@ mod connection;
 mod endings;
 mod logs;
 mod offline;
+mod pipelines;
 mod proxy;
 mod space;
 mod status;
