@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use podwright::document::has_errors;
+use podwright::report::JsonFinding;
 use serde_json::json;
 
-use crate::shell::finding_json::FindingEntry;
 use crate::shell::profile::ProfileArgs;
 use crate::shell::{exit, input, output};
 
@@ -58,7 +58,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     match args.output {
         Format::Pretty => output::print_findings(&findings),
         Format::Json => {
-            let entries: Vec<_> = findings.iter().map(FindingEntry::new).collect();
+            let entries: Vec<_> = findings.iter().map(JsonFinding::new).collect();
             output::print(format_args!(
                 "{:#}\n",
                 json!({ "ok": !has_errors(&findings), "findings": entries })

@@ -5,7 +5,6 @@
 #[cfg(feature = "cluster")]
 pub(crate) mod cluster;
 pub(crate) mod exit;
-pub(crate) mod finding_json;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod profile;

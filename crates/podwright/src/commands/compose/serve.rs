@@ -8,10 +8,10 @@ use podwright::compose::{Composition, Refusal, Request, only_document};
 use podwright::document::limits::DOCUMENT_BYTES;
 use podwright::document::view::{Field, View};
 use podwright::document::{Finding, Findings, Node, Quoted, Sources, one_of, parse, parse_str};
+use podwright::report::JsonFinding;
 use serde::Serialize;
 
 use super::Composer;
-use crate::shell::finding_json::FindingEntry;
 use crate::shell::output;
 
 const KEYS: [&str; 5] = ["id", "template", "overlays", "trusted", "parameters"];
@@ -21,7 +21,7 @@ struct Answer<'a> {
     id: Option<&'a Node>,
     ok: bool,
     objects: &'a [Node],
-    findings: Vec<FindingEntry<'a>>,
+    findings: Vec<JsonFinding<'a>>,
 }
 
 /// Answers until the input ends. A bad request gets findings, as a bad template does.
@@ -49,7 +49,7 @@ fn answer(composer: &Composer, line: &[u8]) -> Result<String> {
         Ok(Composition { objects, findings }) => (&objects[..], findings),
         Err(Refusal { findings }) => (&[][..], findings),
     };
-    let findings = findings.iter().map(FindingEntry::new).collect();
+    let findings = findings.iter().map(JsonFinding::new).collect();
     Ok(serde_json::to_string(&Answer { id: id.as_ref(), ok: outcome.is_ok(), objects, findings })?)
 }
 
