@@ -81,7 +81,8 @@ impl Plan<'_> {
             for overlay in overlays {
                 if let Some(overlay) = reshaper.reshape(overlay, found) {
                     found.extend(traced(ownership.check(&overlay, subject), &overlay));
-                    merger.apply(object, &overlay, found);
+                    let faults = merger.apply(object, &overlay, found);
+                    found.extend(traced(faults, &overlay));
                 }
             }
         };

@@ -20,22 +20,22 @@ pub(crate) struct Merger<'a> {
 }
 
 impl Merger<'_> {
-    pub(crate) fn apply(&self, base: &mut Node, overlay: &Node, found: &mut Vec<Finding>) {
+    /// Returns the findings about directives, with paths in `overlay`. Those about affinities join `found`.
+    pub(crate) fn apply(&self, base: &mut Node, overlay: &Node, found: &mut Vec<Finding>) -> Vec<Finding> {
         // Overriding is what a strategic merge does by itself.
         let layout = self.layout.filter(|_| self.policy == NodeAffinityPolicy::Intersect);
         let path = layout.map(|layout| [layout.path, &["spec", "affinity"]].concat());
         let set_aside =
             path.as_ref().and_then(|path| find_mut(base, path)?.as_map_mut()?.remove(NODE_AFFINITY));
 
-        let mut findings = merge::strategic(base, overlay, self.schema.as_ref());
-        trace_to_sources(&mut findings, overlay);
-        found.append(&mut findings);
+        let findings = merge::strategic(base, overlay, self.schema.as_ref());
 
         if let Some((earlier, path)) = set_aside.zip(path)
             && let Some(affinity) = descend(base, &path)
         {
             intersect(affinity, &earlier.node, self.checker, found);
         }
+        findings
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use podwright_check::Checker;
 use podwright_check::schema::{Kind, Type};
 use podwright_document::view::{Field, Text, View};
-use podwright_document::{Finding, Findings, Node, trace_to_sources};
+use podwright_document::{Finding, Findings, Node, Step, trace_to_sources};
 
 use crate::layout::{Layout, Slot, kind_of};
 use crate::merge::NodeAffinityPolicy;
@@ -33,14 +33,11 @@ pub fn plain(
         if let Some(object) = pick.and_then(|index| objects.get_mut(index)) {
             let layout = layout_of(object);
             let schema = layout.map(Layout::schema).or_else(|| built_in(object));
-            Merger { checker, schema, layout, policy }.apply(object, overlay, &mut found);
+            let faults = Merger { checker, schema, layout, policy }.apply(object, overlay, &mut found);
+            found.extend(faults);
         }
     }
-    for object in &objects {
-        let mut findings = check(object, checker);
-        trace_to_sources(&mut findings, object);
-        found.append(&mut findings);
-    }
+    let objects = check_all(objects, checker, &mut found);
     Ok(Composition { objects, findings: Refusal::on_errors(found)? })
 }
 
@@ -50,6 +47,24 @@ fn layout_of(object: &Node) -> Option<Layout> {
 
 fn built_in(object: &Node) -> Option<Type> {
     Kind::find(object.get("apiVersion")?.as_str()?, kind_of(object)?).map(|kind| Type::Object(kind.object))
+}
+
+/// Tracing parses a source again, so it is done once for all objects, which may share one.
+fn check_all(objects: Vec<Node>, checker: &Checker, found: &mut Vec<Finding>) -> Vec<Node> {
+    let mut findings = Vec::new();
+    for (index, object) in objects.iter().enumerate() {
+        for mut finding in check(object, checker) {
+            finding.field.steps.insert(0, Step::Index(index));
+            findings.push(finding);
+        }
+    }
+    let mut all = Node::from(objects);
+    trace_to_sources(&mut findings, &all);
+    for untraced in findings.iter_mut().filter(|it| matches!(it.field.steps.first(), Some(Step::Index(_)))) {
+        untraced.field.steps.remove(0);
+    }
+    found.append(&mut findings);
+    all.as_list_mut().map(std::mem::take).unwrap_or_default()
 }
 
 fn check(object: &Node, checker: &Checker) -> Vec<Finding> {

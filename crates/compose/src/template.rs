@@ -101,7 +101,8 @@ impl Reshaper<'_> {
         let identity = take(document.get_mut("metadata"), |key| self.carried.contains(&key));
         let origin = layout.pod(Field::root(document)).origin().clone();
         let is_of_pod = |key: &str| matches!(key, "metadata" | "spec") || is_directive(key);
-        let pod = take(find_mut(document, layout.path), is_of_pod);
+        let mut pod = take(find_mut(document, layout.path), is_of_pod);
+        pod.retain(|entry| entry.key != "metadata" || entry.node.as_map() != Some(&Map::default()));
 
         let mut object = Node::from(Map::default()).at(&origin);
         if let Some(map) = descend(&mut object, self.target.path).and_then(Node::as_map_mut) {

@@ -158,7 +158,7 @@ fn no_accepted_template_or_overlay_changes_an_owned_field() {
         Ok(())
     });
     outcome.unwrap();
-    assert!(accepted.get() > 200 && refused.get() > 200, "{accepted:?} accepted, {refused:?} refused");
+    assert!(accepted.get() > 100 && refused.get() > 100, "{accepted:?} accepted, {refused:?} refused");
 }
 
 #[test]

@@ -36,6 +36,7 @@ pub(super) enum Stage {
     Parse,
     Check,
     Write,
+    Compose,
 }
 
 impl Case {
@@ -85,6 +86,7 @@ impl Stage {
             Self::Parse => "parse",
             Self::Check => "check",
             Self::Write => "write",
+            Self::Compose => "compose",
         }
     }
 
@@ -94,6 +96,7 @@ impl Stage {
             Self::Parse => "library: `parse`",
             Self::Check => "library: `parse`, `Checker::check`",
             Self::Write => "library: `parse`, `to_yaml`",
+            Self::Compose => "library: `parse`, `Profile::compose`",
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod case;
 mod check;
+mod compose;
 mod import;
 mod manifests;
 mod measure;
@@ -46,6 +47,7 @@ fn cases(args: &Args) -> Result<Vec<Case>> {
     cases.extend(import::cases());
     cases.extend(yuanrong::cases());
     cases.extend(status::cases());
+    cases.extend(compose::cases());
     Ok(cases)
 }
 

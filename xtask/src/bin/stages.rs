@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use podwright_check::Checker;
+use podwright_compose::{Profile, Request};
 use podwright_document::{Node, Sources, parse, to_yaml};
 
 #[global_allocator]
@@ -24,6 +25,7 @@ enum Stage {
     Parse,
     Check,
     Write,
+    Compose,
 }
 
 fn main() -> Result<()> {
@@ -36,6 +38,7 @@ fn main() -> Result<()> {
                 Stage::Parse => for_each_tree(entry.path(), |_| ()),
                 Stage::Check => for_each_tree(entry.path(), |root| checker.check(root)),
                 Stage::Write => for_each_tree(entry.path(), to_yaml),
+                Stage::Compose => compose(entry.path(), &checker),
             }?;
         }
     }
@@ -48,6 +51,18 @@ fn events(path: &Path) -> Result<()> {
     let options = granit_parser::options! { emit_comments: false };
     for event in granit_parser::Parser::new_from_str_with_options(&text, options) {
         black_box(event?);
+    }
+    Ok(())
+}
+
+/// Each line is a `template` and its `parameters`, for the `kandev` profile.
+fn compose(path: &Path, checker: &Checker) -> Result<()> {
+    let profile = Profile::load("kandev")?;
+    for source in Sources::new("input", File::open(path)?) {
+        let line = parse(&source?).and_then(|document| document.root).unwrap_or_default();
+        let mut request = Request::new(line.get("template").into());
+        request.parameters.set_all(line.get("parameters").unwrap_or(&line))?;
+        black_box(profile.compose(request, checker)?);
     }
     Ok(())
 }

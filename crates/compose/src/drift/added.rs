@@ -8,7 +8,7 @@ use podwright_document::view::{Field, View};
 use podwright_document::{Entry, Finding, Findings, Map, Node, Origin, Quoted, Value};
 
 use super::compare::{Additions, Pair};
-use super::defaults::{is_implied, is_servers_item};
+use super::defaults::{is_implied, is_servers_item, mirrors_container_port};
 use crate::layout::{CONTAINER_LISTS, Layout, containers, descend};
 use crate::ownership::{Ownership, Subject};
 use crate::profile::FieldPattern;
@@ -23,10 +23,11 @@ const HOST_ACCESS: [(&str, &str); 3] = [
 ];
 
 /// What the pod and its own containers may not gain. A sidecar that a cluster injects often needs these.
-const PRIVILEGES: [(&str, &str); 7] = [
+const PRIVILEGES: [(&str, &str); 8] = [
     ("securityContext.allowPrivilegeEscalation", "true"),
     ("securityContext.capabilities.add", "*"),
     ("securityContext.runAsUser", "0"),
+    ("securityContext.runAsNonRoot", "false"),
     ("securityContext.procMount", "Unmasked"),
     ("securityContext.*Profile.type", "Unconfined"),
     ("securityContext.sysctls", "*"),
@@ -37,7 +38,10 @@ const PRIVILEGES: [(&str, &str); 7] = [
 pub(super) fn check(objects: Pair<'_>, layout: Layout, ownership: &Ownership<'_>) -> Vec<Finding> {
     let specs = layout.path.iter().fold(objects, |pair, key| pair.child(key)).child("spec");
     let sent = PodSpec::new(specs.sent);
-    let subtraction = Subtraction { mounts_token: !sent.automount_service_account_token().is_false() };
+    let subtraction = Subtraction {
+        mounts_token: !sent.automount_service_account_token().is_false(),
+        is_on_host_network: sent.host_network().is_true(),
+    };
 
     let mut added = Node::from(Map::default()).at(objects.admitted.origin());
     if let Some(pod) = descend(&mut added, layout.path).and_then(Node::as_map_mut) {
@@ -64,10 +68,8 @@ fn escalations(added: &Node, layout: Layout, sent: PodSpec<'_>) -> Vec<Finding> 
                 containers(spec).filter(|it| covers_sidecars || sent_names.contains(it.name().as_str()));
             for root in judged.map(View::field).chain([spec.field()]) {
                 pattern.visit(root, &mut |field| {
-                    // On the host's network, the server sets each `hostPort` itself.
-                    let is_servers = field.key() == "hostPort" && sent.host_network().is_true();
                     let text = field.peek().map(|node| scalar_text(node).unwrap_or_default());
-                    if !is_servers && text.is_some_and(|text| fits(value, &text)) {
+                    if text.is_some_and(|text| fits(value, &text)) {
                         let message =
                             format!("the cluster gave the pod more access with {}", Quoted(field.key()));
                         findings.error(DRIFT, field, message);
@@ -82,6 +84,7 @@ fn escalations(added: &Node, layout: Layout, sent: PodSpec<'_>) -> Vec<Finding> 
 /// Takes what was sent, and the server's defaults, out of what was admitted.
 struct Subtraction {
     mounts_token: bool,
+    is_on_host_network: bool,
 }
 
 impl Subtraction {
@@ -104,6 +107,9 @@ impl Subtraction {
                 "name" if is_container => entry.node.clone(),
                 // The server copies each to the other, and a change is reported as one.
                 "serviceAccount" | "serviceAccountName" => return None,
+                "hostPort" if self.is_on_host_network && mirrors_container_port(maps.admitted) => {
+                    return None;
+                }
                 key => self.of(maps.child(key)),
             };
             (!node.is_null()).then(|| Entry {

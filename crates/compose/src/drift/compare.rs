@@ -5,7 +5,7 @@ use podwright_check::schema::Type;
 use podwright_document::view::{Field, View};
 use podwright_document::{Findings, Node, Quoted, mark_secret};
 
-use super::defaults::is_implied;
+use super::defaults::{is_implied, mirrors_container_port};
 use crate::layout::Slot;
 use crate::rules::DRIFT;
 use crate::text::{is_blank, scalar_text};
@@ -50,16 +50,25 @@ impl<'a> Pair<'a> {
             (None, None) => None,
             (Some(only), None) | (None, Some(only)) => (!is_implied(key, only)).then_some(self),
             (Some(sent), Some(admitted)) if sent.as_map().is_some() && admitted.as_map().is_some() => {
-                let mut keys = sent
+                // Off the host's network, a new host port is caught among the additions.
+                let is_servers = |key: &str| key == "hostPort" && mirrors_container_port(self.admitted);
+                let new = admitted
                     .entries()
                     .iter()
-                    .chain(admitted.entries().iter().filter(|it| sent.get(&it.key).is_none()));
+                    .filter(|it| sent.get(&it.key).is_none() && !is_servers(&it.key));
+                let mut keys = sent.entries().iter().chain(new);
                 keys.find_map(|entry| self.child(&entry.key).difference(additions))
             }
             (Some(sent), Some(admitted)) if sent.is_scalar() || admitted.is_scalar() => {
                 // The server fills in a zero as it does a gap.
                 let is_filled_in = sent.as_int() == Some(0) && is_implied(key, admitted);
                 (!is_filled_in && !self.is_same_scalar(sent, admitted)).then_some(self)
+            }
+            // To drop more capabilities is to harden.
+            (Some(sent), Some(admitted))
+                if key == "drop" && sent.items().iter().all(|it| admitted.items().contains(it)) =>
+            {
+                None
             }
             (Some(sent), Some(admitted)) if sent.items().len() == admitted.items().len() => {
                 let mut items = self.sent.items().zip(self.admitted.items());

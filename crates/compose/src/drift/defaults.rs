@@ -1,6 +1,7 @@
 //! What the server fills in or leaves out without changing an object's meaning.
 
 use podwright_document::Node;
+use podwright_document::view::Field;
 
 use crate::layout::name_of;
 use crate::text::{is_blank, scalar_text};
@@ -69,6 +70,11 @@ pub(super) fn is_servers_item(key: &str, item: &Node, mounts_token: bool) -> boo
         "imagePullSecrets" => true,
         _ => false,
     }
+}
+
+/// On the host's network, the server sets each `hostPort` to its `containerPort`.
+pub(super) fn mirrors_container_port(port: Field<'_>) -> bool {
+    port.child("hostPort").peek() == port.child("containerPort").peek()
 }
 
 fn is_token_projection(projected: &Node) -> bool {

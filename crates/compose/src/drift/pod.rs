@@ -1,7 +1,7 @@
 //! Drift in what a pod runs, as whom, and with which volumes.
 
 use foldhash::HashMap;
-use podwright_document::view::{Field, Text, View};
+use podwright_document::view::{Field, Flag, Text, View};
 
 use super::compare::{Additions, Comparison, Pair};
 use crate::layout::CONTAINER_LISTS;
@@ -67,11 +67,10 @@ impl Comparison {
             self.owned(containers, &plan.part_for(&plan.roles_of(lists.sent.key(), name(sent))));
 
             let mounts = containers.child("volumeMounts");
-            for granted in
-                mounts.sent.items().filter(|&mount| ownership.reserves(Reserved::Volume, name(mount)))
-            {
-                self.same_item(mounts, granted);
-            }
+            let is_restrained = |&mount: &Field<'_>| {
+                mount.get::<Flag>("readOnly").is_true() || ownership.reserves(Reserved::Volume, name(mount))
+            };
+            mounts.sent.items().filter(is_restrained).for_each(|mount| self.same_item(mounts, mount));
         }
     }
 

@@ -6,7 +6,7 @@ use podwright_document::{Entry, Node, Quoted};
 use super::reservation::owned_items;
 use super::{Inspection, Subject, Terms};
 use crate::inject::{is_default, is_vacant};
-use crate::layout::{Slot, containers};
+use crate::layout::Slot;
 use crate::overlay::NODE_AFFINITY;
 use crate::rules::RESERVED;
 
@@ -21,9 +21,7 @@ impl<'a> Inspection<'a> {
         }
         let pod_security = plan.pod.get("spec").and_then(|spec| spec.as_map()?.entry("securityContext"));
         for (container, roles) in self.members {
-            if let Subject::Added(sent) = self.subject
-                && !containers(sent).any(|it| it.name().get() == container.name().get())
-            {
+            if self.sent.as_ref().is_some_and(|sent| !sent.contains_key(container.name().as_str())) {
                 continue;
             }
             for entry in plan.part_for(roles).entries() {

@@ -8,7 +8,7 @@ mod reservation;
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use podwright_check::api::core_v1::{Container, PodSpec, PodTemplateSpec};
 use podwright_document::view::{Field, View};
 use podwright_document::{Draft, Finding, Findings, Node, Origin, Quoted, Rule, Severity, Step, closest};
@@ -61,6 +61,8 @@ struct Inspection<'a> {
     object: Field<'a>,
     pod: PodTemplateSpec<'a>,
     members: &'a [(Container<'a>, Roles)],
+    /// For [`Subject::Added`], the containers that were sent, by name.
+    sent: Option<HashMap<&'a str, Container<'a>>>,
     findings: Findings,
 }
 
@@ -106,6 +108,10 @@ impl<'a> Ownership<'a> {
             object: root,
             pod,
             members: &members,
+            sent: match subject {
+                Subject::Added(sent) => Some(containers(sent).map(|it| (it.name().as_str(), it)).collect()),
+                _ => None,
+            },
             findings: Findings::new(),
         };
         inspection.clashes();

@@ -6,7 +6,6 @@ use podwright_document::{Finding, Node, Origin, Quoted};
 
 use super::reservation::owned_items;
 use super::{Inspection, Subject, Terms};
-use crate::layout::containers;
 use crate::profile::{Grant, Plan, Reserved, Roles};
 use crate::rules::RESERVED;
 use crate::text::{NormalPath, fits_any, is_blank, one_or_many};
@@ -109,9 +108,8 @@ impl<'a> Inspection<'a> {
                 Some(Fence { is_mounted: false, terms: reservation.terms, ..fence })
             }));
         }
-        if let Subject::Added(sent) = self.subject {
-            let before =
-                containers(sent).filter(|it| it.name().get() == container.name().get()).flat_map(mounts_of);
+        if let Some(sent) = &self.sent {
+            let before = sent.get(container.name().as_str()).into_iter().flat_map(|it| mounts_of(*it));
             let held = before.filter(|it| self.ownership.reserves(Reserved::Volume, it.volume.as_str()));
             fences.extend(held.map(|it| Fence::around_mount(it.path.as_str(), it.path.origin())));
         } else {

@@ -96,7 +96,7 @@ fn pod_fields_and_volumes_hold() {
         &[
             ("/spec/restartPolicy", "Never", "spec.restartPolicy"),
             ("/spec/nodeName", "a", "spec.nodeName"),
-            ("/spec/os/name", "windows", "spec.os.name"),
+            ("/spec/os/name", "windows", "spec.os"),
             ("/spec/automountServiceAccountToken", "true", "spec.automountServiceAccountToken"),
             ("/spec/automountServiceAccountToken", "null", "spec.automountServiceAccountToken"),
             ("/spec/nodeSelector/kubernetes.io~1arch", "amd64", r#"spec.nodeSelector["kubernetes.io/arch"]"#),
@@ -143,10 +143,11 @@ fn the_main_container_holds_whatever_its_name_and_port() {
     let sent = kandev(&template, "{main_container: agent, control_port: 9000}").workload().clone();
     let cases = [
         ("/command", "[bash]", "command"),
-        ("/args/0", "a", "args[0]"),
+        ("/args/0", "a", "args"),
         ("/workingDir", "/a", "workingDir"),
         ("/ports/0/protocol", "UDP", "ports[0].protocol"),
         ("/ports/0", "null", "ports"),
+        ("/ports/0/hostPort", "9000", "ports[0].hostPort"),
         ("/ports/-", "{containerPort: 9000, protocol: UDP}", "ports[1].containerPort"),
         ("/volumeMounts/1/readOnly", "true", "volumeMounts[1].readOnly"),
         ("/volumeMounts/2", "null", "volumeMounts"),
@@ -237,6 +238,50 @@ fn swapped_images_accounts_and_new_privileges_are_drift_and_hardening_is_not() {
     assert_eq!(
         (errors.len(), warnings.join(" ")),
         (0, "spec.containers[2].securityContext.runAsUser spec.hostPID".into())
+    );
+}
+
+#[test]
+fn the_service_accounts_token_is_the_servers_own_addition_unless_it_was_declined() {
+    for (automount, errors) in [(true, 0), (false, 1)] {
+        let spec = format!(
+            "spec: {{automountServiceAccountToken: {automount}, containers: [{{name: kandev-agent, image: a}}]}}"
+        );
+        let sent = kandev(&spec, "{}").workload().clone();
+        let token =
+            "{name: kube-api-access-x7k2p, projected: {sources: [{serviceAccountToken: {path: token}}]}}";
+        let admitted = admit(&sent, "/spec/volumes/-", token);
+        assert_eq!(
+            drift(&["--profile=kandev", "--set=risky_settings=error"], &sent, &admitted).0.len(),
+            errors
+        );
+    }
+}
+
+#[test]
+fn the_users_own_restraints_may_be_tightened_but_not_loosened() {
+    let template = "spec: {volumes: [{name: a, emptyDir: {}}], containers: [{name: kandev-agent, image: a,
+        securityContext: {runAsUser: 7, capabilities: {drop: [NET_RAW]}}, volumeMounts: [{name: a, mountPath: /a, readOnly: true}]}]}";
+    assert_drift(
+        kandev(template, "{}").workload(),
+        &[
+            ("/spec/containers/0/securityContext/capabilities/drop/-", "MKNOD", ""),
+            (
+                "/spec/containers/0/securityContext/capabilities/drop/0",
+                "MKNOD",
+                "spec.containers[0].securityContext.capabilities.drop[0]",
+            ),
+            (
+                "/spec/containers/0/securityContext/runAsUser",
+                "null",
+                "spec.containers[0].securityContext.runAsUser",
+            ),
+            (
+                "/spec/containers/0/volumeMounts/0/readOnly",
+                "null",
+                "spec.containers[0].volumeMounts[0].readOnly",
+            ),
+        ],
     );
 }
 

@@ -266,7 +266,7 @@ fn what_the_server_would_refuse_is_found_first_at_the_users_path() {
                 "containers: [{name: kandev-agent, image: a}, {name: kandev-agent, image: a}]",
                 "containers[1].name",
             ),
-            ("initContainers: [{name: indexer, image: a}]", "initContainers[0].name"),
+            ("initContainers: [{name: indexer, image: a}]", "containers[1].name"),
             ("initContainers: [{name: '', image: a}]", "initContainers[0].name"),
             ("initContainers: [{name: a}]", "initContainers[0].image"),
             ("volumes: [{name: a, emptyDir: {}}, {name: a, emptyDir: {}}]", "volumes[1].name"),

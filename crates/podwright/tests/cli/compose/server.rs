@@ -12,6 +12,7 @@ use crate::support::Folder;
 const DEFAULTED: &str = "
 spec:
   automountServiceAccountToken: true
+  serviceAccountName: default
   hostNetwork: true
   hostIPC: false
   securityContext: {}
