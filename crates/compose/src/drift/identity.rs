@@ -38,13 +38,20 @@ impl Comparison {
         }
     }
 
-    pub(super) fn reserved_keys(&mut self, owners: Pair<'_>, ownership: &Ownership<'_>) {
+    /// `pods` are the same as `objects`, unless those have a template.
+    pub(super) fn reserved_keys(&mut self, objects: Pair<'_>, pods: Pair<'_>, ownership: &Ownership<'_>) {
         for (key, sort) in [("labels", Reserved::Label), ("annotations", Reserved::Annotation)] {
-            let maps = owners.child("metadata").child(key);
-            let keys =
-                maps.sent.entries().chain(maps.admitted.entries()).map(|(entry, _)| entry.key.as_str());
-            for key in keys.filter(|key| ownership.reserves(sort, key)).collect::<BTreeSet<_>>() {
-                self.free_key(maps.child(key));
+            let [outer, inner] = [objects, pods].map(|owners| owners.child("metadata").child(key));
+            // A Job that has no labels is given its template's.
+            let is_inherited = key == "labels"
+                && outer.sent.entries().len() == 0
+                && outer.admitted.peek() == inner.admitted.peek();
+            for maps in [inner].into_iter().chain((!is_inherited).then_some(outer)) {
+                let keys =
+                    maps.sent.entries().chain(maps.admitted.entries()).map(|(entry, _)| entry.key.as_str());
+                for key in keys.filter(|key| ownership.reserves(sort, key)).collect::<BTreeSet<_>>() {
+                    self.free_key(maps.child(key));
+                }
             }
         }
     }

@@ -47,15 +47,14 @@ impl Profile {
             return comparison.findings.finish(admitted);
         }
         comparison.identity(objects, finalizers.as_deref());
-        comparison.reserved_keys(objects, &ownership);
+        let pods = layout.path.iter().fold(objects, |pair, key| pair.child(key));
+        comparison.reserved_keys(objects, pods, &ownership);
         let parts = plan.companions.items().iter().chain([&plan.object]);
         for part in parts.filter(|part| kind_of(part) == kind_of(sent)) {
             comparison.owned(objects, part);
         }
 
         if workload.is_some() {
-            let pods = layout.path.iter().fold(objects, |pair, key| pair.child(key));
-            comparison.reserved_keys(pods, &ownership);
             comparison.pod(pods, &plan, &ownership);
             found.extend(comparison.findings.finish(admitted));
             found.extend(ownership.missing_roles(sent));
