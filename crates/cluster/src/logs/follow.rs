@@ -82,11 +82,11 @@ impl Follower<'_> {
                 continue;
             }
 
-            let (mut watcher, position) = (life.clone(), seen.resume_from());
+            let (mut watcher, count) = (life.clone(), seen.count());
             let moved_on = async move { drop(watcher.changed().await) };
             let end = self.read(Part::Live, &mut seen, moved_on).await;
             is_complete = matches!(end, Ok(End::Complete));
-            if seen.resume_from() != position {
+            if seen.count() > count {
                 outage.end();
             }
             // Whether the cluster is lost for good is for the watch on the pod to say.
@@ -101,7 +101,12 @@ impl Follower<'_> {
     async fn read_to_end(&self, part: Part, seen: &mut Seen, is_complete: bool) -> Result<(), ApiError> {
         let (mut outage, mut absence) = (Outage::new(self.patience), Outage::new(LAST_READ_PATIENCE));
         let cause = loop {
-            let cause = match self.read(part, seen, std::future::pending::<()>()).await {
+            let count = seen.count();
+            let end = self.read(part, seen, std::future::pending::<()>()).await;
+            if seen.count() > count {
+                outage.end();
+            }
+            let cause = match end {
                 Ok(End::Complete) => return Ok(()),
                 Ok(End::Abandoned) => continue,
                 Ok(End::Complaint(words)) => words,

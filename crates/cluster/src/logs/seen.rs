@@ -15,6 +15,7 @@ const DISORDER: i64 = 1;
 #[derive(Debug, Default)]
 pub(super) struct Seen {
     stretches: Vec<Stretch>,
+    count: u64,
 }
 
 /// Lines that follow each other without a gap. A restart or a rotated file begins another stretch.
@@ -42,6 +43,11 @@ impl Seen {
     /// Where a reading must start, to overlap the last lines seen.
     pub(super) fn resume_from(&self) -> Option<Timestamp> {
         Timestamp::from_second(self.stretches.iter().map(Stretch::window_start).max()?).ok()
+    }
+
+    /// How many lines there were.
+    pub(super) fn count(&self) -> u64 {
+        self.count
     }
 
     /// At least one for each try that was read and had something to say.
@@ -92,6 +98,7 @@ impl Reading<'_> {
         if let Some(stretch) = self.seen.stretches.get_mut(stretch) {
             stretch.push(stamp);
         }
+        self.seen.count += 1;
         true
     }
 

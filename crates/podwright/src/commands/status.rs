@@ -8,9 +8,13 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::builder::styling::{AnsiColor, Style};
 use jiff::Timestamp;
+use podwright::check::Checker;
+use podwright::check::api::core_v1::{Pod, PodStatus};
+use podwright::check::rules::WRONG_TYPE;
 use podwright::cluster::Resource;
 use podwright::cluster::status::{PodReport, Query, State, Survey, Update};
-use podwright::document::{Printable, has_errors};
+use podwright::document::view::View;
+use podwright::document::{Finding, Findings, Node, Printable, has_errors};
 use serde::Serialize;
 
 use crate::shell::cluster::{ClusterArgs, block_on, print_warning, read_objects};
@@ -95,11 +99,21 @@ fn is_file(subject: &str) -> bool {
     subject == "-" || has_extension || is_path || path.exists() && !path.is_dir()
 }
 
+/// A value of the wrong type would read as absent. An unknown field may be a newer server's, and is no fault.
+fn mistyped_status(pod: &Node, checker: &Checker) -> impl Iterator<Item = Finding> + use<> {
+    let mut findings = Findings::new();
+    checker.decode(Pod::of(pod).status(), &PodStatus::SCHEMA, &mut findings);
+    findings.finish(pod).into_iter().filter(|finding| finding.rule == WRONG_TYPE)
+}
+
 impl Args {
     fn report_on_file(&self, path: &Path) -> Result<ExitCode> {
         ensure!(!self.watch && self.selector.is_none(), "--watch and --selector need a cluster, not a file");
         let mut findings = Vec::new();
         let objects = read_objects(path, &mut findings)?;
+        let checker = Checker::default();
+        let pods = objects.iter().filter(|object| Resource::of(object) == Some(Resource::POD));
+        findings.extend(pods.flat_map(|pod| mistyped_status(pod, &checker)));
         output::print_findings(&findings);
         if has_errors(&findings) {
             return Ok(exit::INVALID.into());

@@ -41,8 +41,8 @@ fn a_pod_with_no_restart_policy_runs_once() {
 #[ignore = "needs a cluster"]
 fn a_kill_for_lack_of_memory_is_named() {
     let space = Space::new();
-    // The pause lets the runtime start listening for the kill.
-    let hungry = job("hungry", "sleep 2; exec dd if=/dev/zero of=/dev/null bs=400M");
+    // The pauses let the runtime hear of the kill, which it can miss at a container's very start or end.
+    let hungry = job("hungry", "sleep 2; dd if=/dev/zero of=/dev/null bs=400M; s=$?; sleep 2; exit $s");
     let run = space.run(&[with_main(hungry, "resources.limits.memory", "32Mi")], &[]).exits(137);
     assert_says(&run.stderr, &["lack of memory (OOMKilled"]);
     space.holds_only(&[]);

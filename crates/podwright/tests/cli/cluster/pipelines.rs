@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::proxy::{Fate, Proxy};
 use super::space::{Space, eventually};
-use super::{IMAGE, assert_says, job, with};
+use super::{IMAGE, assert_says, container, job, with};
 use crate::support::pipe;
 
 const NONCE: &str = "kandev.ai/create-nonce";
@@ -129,13 +129,13 @@ fn the_pods_of_a_job_are_held_to_the_profile() {
 #[ignore = "needs a cluster"]
 fn an_imported_juju_application_becomes_ready() {
     let space = Space::new();
-    let container = json!({
+    let main = json!({
         "name": "main", "image": IMAGE, "imagePullPolicy": "Never", "ports": [{"containerPort": 8080}],
         "command": ["sh", "-c", "[ $GREETING = $(cat /etc/motd.d/text) ] && exec sleep 600"],
         "envConfig": {"GREETING": "hello"},
         "volumeConfig": [{"name": "motd", "mountPath": "/etc/motd.d", "files": [{"path": "text", "content": "hello"}]}],
     });
-    let spec = json!({"version": 3, "containers": [container]}).to_string();
+    let spec = json!({"version": 3, "containers": [main]}).to_string();
     space.apply(
         &pipe(spec, ["import", "juju", "-", "--app", "shop", "--namespace", &space.name]).exits(0).stdout,
     );
@@ -143,4 +143,38 @@ fn an_imported_juju_application_becomes_ready() {
         let status = space.podwright(&["status", "deployment/shop"]).exits(0).stdout;
         if status.starts_with("shop-") && status.ends_with("  ready\n") { Ok(()) } else { Err(status) }
     });
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn an_imported_openyuanrong_instance_reaches_running() {
+    let space = Space::new();
+    let env = json!([{"name": "DS_WORKER_PORT", "value": "31501"}]);
+    let containers = [
+        with(container("runtime-manager", "sleep 600"), "env", env),
+        container("function-agent", "sleep 600"),
+    ];
+    let labels = json!({"app": "function-agent"});
+    let pod = json!({"metadata": {"labels": labels}, "spec": {"terminationGracePeriodSeconds": 1, "containers": containers}});
+    let template = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "function-agent", "namespace": space.name},
+        "spec": {"selector": {"matchLabels": labels}, "template": pod},
+    });
+    let template = space.folder.write("agent.json", template.to_string());
+    let runtime = json!({"image": IMAGE, "uid": 1000, "command": ["sleep", "600"]});
+    let instance = json!({
+        "instanceID": "thumbs-4c1", "requestID": "r1",
+        "resources": {"resources": {"CPU": {"scalar": {"value": 50}}, "Memory": {"scalar": {"value": 64}}}},
+        "createOptions": {"DELEGATE_CONTAINER": runtime.to_string()},
+    });
+    let imported =
+        pipe(instance.to_string(), ["import", "yuanrong", "-", "--template", template.to_str().unwrap()]);
+    let run = space.spawn(&imported.exits(0).stdout, &["run", "-", "--detach"]).finish().exits(0);
+
+    let status = space.get(run.stdout.trim())["status"].clone();
+    let states = status["containerStatuses"].as_array().unwrap().iter().map(|container| &container["state"]);
+    assert_eq!(
+        (status["phase"].as_str(), states.filter(|state| state["running"].is_object()).count()),
+        (Some("Running"), 3)
+    );
 }

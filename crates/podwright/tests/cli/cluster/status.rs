@@ -69,6 +69,16 @@ fn a_message_stays_one_inert_line() {
 }
 
 #[test]
+fn a_mistyped_status_is_an_error_and_a_newer_field_is_not() {
+    let status = |status| pipe(with(pod("p", ""), "status", status).to_string(), ["status", "-"]);
+    assert_eq!(status(json!({"phase": "Succeeded", "newerField": 1})).exits(0).stdout, "p  succeeded\n");
+    assert_says(
+        &status(json!({"containerStatuses": [{"restartCount": "5"}]})).exits(1).stderr,
+        &["wrong-type"],
+    );
+}
+
+#[test]
 fn input_without_pods_does_not_pass_in_silence() {
     assert_says(&pipe(list(&[]), ["status", "-"]).exits(0).stderr, &["no pods"]);
     assert_says(&pipe(list(&[job("j", "")]), ["status", "-"]).exits(2).stderr, &["holds no Pod"]);
