@@ -157,11 +157,12 @@ pub(super) fn enumerated(field: Field<'_>, names: &[&str]) -> Option<usize> {
 
 /// A message has many fields that are not about pods, so only one that looks like a slip is reported.
 fn check_message(message: Field<'_>, keys: &[Key], findings: &mut Findings) {
+    let absent: Vec<_> =
+        keys.iter().map(|key| key.name).filter(|name| !message.child(name).exists()).collect();
     for (_, field) in message.entries() {
-        let absent = keys.iter().map(|key| key.name).filter(|name| !message.child(name).exists());
         if let Some(key) = keys.iter().find(|key| key.name == field.key()) {
             key.shape.check(field, findings);
-        } else if let Some(meant) = closest(field.key(), absent) {
+        } else if let Some(meant) = closest(field.key(), absent.iter().copied()) {
             findings
                 .warning(
                     IMPORT_IGNORED,
