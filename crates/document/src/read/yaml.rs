@@ -86,7 +86,8 @@ impl<'a> Builder<'a> {
     fn new(source: &'a Arc<Source>, text: &'a str, findings: &'a mut Vec<Finding>) -> Self {
         let options = granit_parser::options! {
             emit_comments: false,
-            block_scalar_eof_without_line_feed: true,
+            // kubectl ends a file's last line, which a block scalar on it then keeps.
+            block_scalar_eof_without_line_feed: source.host().is_some(),
             block_scalar_indent_at_least_one: true,
         };
         let parser = Parser::new_from_str_with_options(text, options);
