@@ -9,29 +9,24 @@ const LONGEST_SIMPLE_KEY: usize = 100;
 
 /// One document in block style, with keys in the tree's order and no `---`.
 pub fn to_yaml(node: &Node) -> String {
-    Yaml(node).to_string()
-}
-
-struct Yaml<'a>(&'a Node);
-
-impl fmt::Display for Yaml<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        block(out, self.0, 0)
-    }
+    let mut text = String::new();
+    // Writing to a string cannot fail.
+    block(&mut text, node, 0).map(|()| text).unwrap_or_default()
 }
 
 /// Writes `node` from the current column, with later lines indented by `indent`.
 fn block(out: &mut impl Write, node: &Node, indent: usize) -> fmt::Result {
     for (index, item) in node.items().iter().enumerate() {
-        write!(out, "{:1$}- ", "", if index == 0 { 0 } else { indent })?;
+        spaces(out, if index == 0 { 0 } else { indent })?;
+        out.write_str("- ")?;
         block(out, item, indent + 2)?;
     }
     for (index, entry) in node.entries().iter().enumerate() {
-        write!(out, "{:1$}", "", if index == 0 { 0 } else { indent })?;
+        spaces(out, if index == 0 { 0 } else { indent })?;
         key(out, &entry.key, indent)?;
         let inner = if entry.node.items().is_empty() { indent + 2 } else { indent };
         match entry.node.children().next() {
-            Some(_) => write!(out, "\n{:inner$}", "")?,
+            Some(_) => out.write_char('\n').and_then(|()| spaces(out, inner))?,
             None => out.write_char(' ')?,
         }
         block(out, &entry.node, inner)?;
@@ -48,6 +43,10 @@ fn block(out: &mut impl Write, node: &Node, indent: usize) -> fmt::Result {
         Value::Text(text) if suits_literal(text) => literal(out, text, indent.max(2)),
         Value::Text(text) => inline(out, text).and_then(|()| out.write_char('\n')),
     }
+}
+
+fn spaces(out: &mut impl Write, count: usize) -> fmt::Result {
+    (0..count).try_for_each(|_| out.write_char(' '))
 }
 
 fn key(out: &mut impl Write, key: &str, indent: usize) -> fmt::Result {
@@ -100,8 +99,7 @@ fn suits_plain(text: &str) -> bool {
         && !may_be_typed
         && !text.starts_with("---")
         && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
+        && !text.as_bytes().windows(2).any(|pair| matches!(pair, b": " | b" #"))
         && !text.contains(needs_escape)
         && plain_scalar(text).is_none()
 }
