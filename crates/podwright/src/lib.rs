@@ -20,7 +20,7 @@
 
 pub mod explain;
 pub mod input;
-mod parallel;
+pub mod parallel;
 pub mod pipeline;
 pub mod report;
 mod repository;

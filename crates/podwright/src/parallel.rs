@@ -1,6 +1,7 @@
 //! Work on all cores, with results in the order of the tasks and few of them in memory.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::num::NonZero;
 use std::sync::LazyLock;
 use std::thread;
@@ -13,6 +14,18 @@ const TASKS_PER_CORE: usize = 4;
 const STACK_BYTES: usize = 8 << 20;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+
+/// `work(item)` for each item, in order. A few items are done on the calling thread alone.
+pub fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    const ITEMS_PER_TASK: usize = 64;
+    let mut results = Vec::with_capacity(items.len());
+    let work = |task: &[T]| task.iter().map(&work).collect::<Vec<_>>();
+    let Ok(()) = for_each_in_order(items.chunks(ITEMS_PER_TASK), work, |mut done| {
+        results.append(&mut done);
+        Ok::<_, Infallible>(())
+    });
+    results
+}
 
 /// Passes `work(task)` to `consume` for each task, in order.
 ///

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use podwright::convert::controlplane::{self, Exported, Gvc, Options, Protocol, WorkloadType};
 use podwright::document::{Document, Node, has_errors, to_yaml};
-use podwright::input;
+use podwright::{input, parallel};
 
 use crate::shell::target::TargetArgs;
 use crate::shell::{self, exit, output};
@@ -133,7 +133,7 @@ fn read(paths: &[PathBuf]) -> Result<Vec<Document>> {
 impl Format {
     fn render(self, resources: &[Node]) -> Result<String> {
         Ok(match self {
-            Self::Yaml | Self::YamlSlim => resources.iter().map(to_yaml).collect::<Vec<_>>().join("\n---\n"),
+            Self::Yaml | Self::YamlSlim => parallel::map(resources, to_yaml).join("\n---\n"),
             Self::Json | Self::JsonSlim => serde_json::to_string_pretty(resources)? + "\n",
             Self::Names => resources
                 .iter()

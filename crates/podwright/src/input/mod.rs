@@ -61,8 +61,9 @@ impl Input {
 
     /// Parses all of its documents, leaving out empty ones.
     pub fn documents(&self) -> Result<Vec<Document>, Unreadable> {
-        let parsed = self.open()?.filter_map(|source| source.map(|source| parse(&source)).transpose());
-        parsed.collect::<Result<_, _>>().map_err(|source| self.unreadable(source))
+        let sources: Vec<_> =
+            self.open()?.collect::<Result<_, _>>().map_err(|source| self.unreadable(source))?;
+        Ok(crate::parallel::map(&sources, parse).into_iter().flatten().collect())
     }
 
     pub(crate) fn unreadable(&self, source: io::Error) -> Unreadable {

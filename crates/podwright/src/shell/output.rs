@@ -9,6 +9,7 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
 use podwright::document::{Finding, Node, has_errors, map, to_yaml};
+use podwright::parallel;
 use podwright::report::Excerpts;
 
 use super::exit;
@@ -75,8 +76,8 @@ pub(crate) fn print(text: impl Display) -> io::Result<()> {
 /// Draws findings on standard error.
 pub(crate) fn print_findings(findings: &[Finding]) {
     let excerpts = Excerpts::new(wants_color(&io::stderr()));
-    for finding in findings {
-        eprint_line(excerpts.draw(finding, None));
+    if !findings.is_empty() {
+        eprint_line(parallel::map(findings, |finding| excerpts.draw(finding, None)).join("\n"));
     }
 }
 
