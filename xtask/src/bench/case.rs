@@ -16,6 +16,8 @@ pub(super) struct Case {
 
 pub(super) struct Run {
     pub(super) program: Program,
+    /// A command that starts the program, such as `env A=1`.
+    pub(super) launcher: &'static [&'static str],
     pub(super) args: Vec<String>,
     pub(super) stdin: Option<&'static str>,
     /// The highest exit status that means that the work was done.
@@ -55,6 +57,12 @@ impl Case {
         self.beside(Program::Peer(program), args)
     }
 
+    /// Starts the program that was added last through `launcher`.
+    pub(super) fn through(mut self, launcher: &'static [&'static str]) -> Self {
+        self.runs.last_mut().into_iter().for_each(|run| run.launcher = launcher);
+        self
+    }
+
     /// Also times a stage on a file or folder.
     pub(super) fn stage(self, stage: Stage, path: &str) -> Self {
         self.beside(Program::Stage(stage), [stage.name(), path])
@@ -74,7 +82,7 @@ impl Case {
 
     fn beside(mut self, program: Program, args: impl IntoIterator<Item: Into<String>>) -> Self {
         let args = args.into_iter().map(Into::into).collect();
-        self.runs.push(Run { program, args, stdin: None, worst_status: 0 });
+        self.runs.push(Run { program, launcher: &[], args, stdin: None, worst_status: 0 });
         self
     }
 }

@@ -44,7 +44,9 @@ pub(super) fn measure(run: &Run, binaries: &Path, folder: &Path, least_runs: usi
 fn run_once(program: &Path, run: &Run, folder: &Path) -> Result<Option<Cost>> {
     let stdin = run.stdin.map(|file| File::open(folder.join(file))).transpose()?;
     let log = folder.join(".stderr");
-    let mut command = Command::new(program);
+    let mut words = run.launcher.iter().map(Path::new).chain([program]);
+    let mut command = Command::new(words.next().unwrap_or(program));
+    command.args(words);
     command.args(&run.args).current_dir(folder).stdin(stdin.map_or_else(Stdio::null, Stdio::from));
     command.stdout(Stdio::null()).stderr(File::create(&log)?);
 

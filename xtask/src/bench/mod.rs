@@ -5,6 +5,7 @@
 mod case;
 mod check;
 mod compose;
+mod export;
 mod import;
 mod manifests;
 mod measure;
@@ -48,6 +49,7 @@ fn cases(args: &Args) -> Result<Vec<Case>> {
     cases.extend(yuanrong::cases());
     cases.extend(status::cases());
     cases.extend(compose::cases());
+    cases.extend(export::cases());
     Ok(cases)
 }
 

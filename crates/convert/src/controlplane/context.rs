@@ -2,27 +2,38 @@
 
 use std::ops::{Deref, DerefMut, RangeInclusive};
 
+use podwright_document::rules::INPUT_LIMIT;
 use podwright_document::view::{Field, Int, Text, View};
-use podwright_document::{Draft, Finding, Findings, Node, Quoted, Severity, Step};
+use podwright_document::{Draft, Finding, Findings, Node, Quoted, Severity, Step, has_errors};
 
 use super::inputs::{Inputs, Kind, Object};
 use super::values::cover;
 use super::{Options, rules};
+
+/// How many keys of secrets and ports of Services may be handed to workloads in all. Nothing else can make
+/// the work grow faster than the input.
+const MOST_COPIES: usize = 1_000_000;
 
 /// The input, the options, and the [`Findings`] that it dereferences to.
 pub(super) struct Context<'a> {
     pub(super) inputs: &'a Inputs<'a>,
     pub(super) options: &'a Options,
     findings: Findings,
+    copies: usize,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(inputs: &'a Inputs<'a>, options: &'a Options) -> Self {
-        Self { inputs, options, findings: Findings::new() }
+        Self { inputs, options, findings: Findings::new(), copies: 0 }
     }
 
     /// Keeps the conversion from reporting again, or concluding from, the fields that `check` refused.
     pub(super) fn doubt(&mut self, object: &Object<'_>, verdict: &[Finding]) {
+        // Finding a field takes time in proportion to its map, and such an object needs no more errors.
+        const MOST_SEARCHES: usize = 1000;
+        if verdict.len() > MOST_SEARCHES && has_errors(verdict) {
+            return self.unknown(object.glance::<Field>());
+        }
         for error in verdict.iter().filter(|finding| finding.severity == Severity::Error) {
             let field = error.field.steps.iter().try_fold(object.glance(), |field: Field, step| match step {
                 Step::Key(key) => Some(field.child(key)),
@@ -74,6 +85,21 @@ impl<'a> Context<'a> {
             .help("add the file that defines it");
         }
         object
+    }
+
+    /// Whether `count` more [copies](MOST_COPIES) may be made. The first refusal is an error at `cause`.
+    pub(super) fn may_copy<'v>(&mut self, count: usize, cause: impl View<'v>) -> bool {
+        let was_over = self.is_over_limit();
+        self.copies = self.copies.saturating_add(count);
+        if self.is_over_limit() && !was_over {
+            let message = format!("the workloads use more than {MOST_COPIES} keys and Service ports in all");
+            self.error(INPUT_LIMIT, cause, message).help("export fewer workloads at a time").certain();
+        }
+        !self.is_over_limit()
+    }
+
+    pub(super) fn is_over_limit(&self) -> bool {
+        self.copies > MOST_COPIES
     }
 
     /// Refuses a number above `most`.

@@ -1,5 +1,6 @@
 //! The objects to convert: checked, and indexed by kind and name.
 
+use std::cell::Cell;
 use std::collections::hash_map::Entry;
 use std::fmt;
 
@@ -51,6 +52,7 @@ pub(super) struct Object<'a> {
     namespace: Text<'a>,
     root: &'a Node,
     reads: &'a Reads,
+    is_read: Cell<bool>,
 }
 
 /// Every object of the input.
@@ -88,6 +90,25 @@ fn unpack(document: Document) -> Vec<manifest::Object> {
     }
 }
 
+/// Covers what names an object, and what a server adds to it.
+pub(super) fn cover_frame(object: Field<'_>) {
+    for key in ["apiVersion", "kind", "status"] {
+        cover(object.child(key));
+    }
+    for key in [
+        "name",
+        "namespace",
+        "creationTimestamp",
+        "generation",
+        "managedFields",
+        "resourceVersion",
+        "selfLink",
+        "uid",
+    ] {
+        cover(object.child("metadata").child(key));
+    }
+}
+
 impl Kind {
     fn of(group: &str, name: &str) -> Self {
         match (group, name) {
@@ -116,18 +137,15 @@ impl<'a> Object<'a> {
             (group_of(field.get::<Text>("apiVersion").as_str()), field.get::<Text>("kind").as_str());
         let metadata: ObjectMeta = field.get("metadata");
         let (kind, name, namespace) = (Kind::of(group, kind_name), metadata.name(), metadata.namespace());
-        Self { position, kind, kind_name, name, group, namespace, root, reads }
+        Self { position, kind, kind_name, name, group, namespace, root, reads, is_read: Cell::new(false) }
     }
 
     /// The object, to convert. From now on it is not lost as a whole, but field by field.
     pub(super) fn read<V: View<'a>>(&self) -> V {
         let object = Field::tracked(self.root, self.reads);
-        for key in ["apiVersion", "kind", "status"] {
-            cover(object.child(key));
+        if !self.is_read.replace(true) {
+            cover_frame(object);
         }
-        let metadata: ObjectMeta = object.get("metadata");
-        cover(metadata.name());
-        cover(metadata.namespace());
         V::new(object)
     }
 

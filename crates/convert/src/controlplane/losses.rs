@@ -10,22 +10,23 @@ use super::context::Context;
 use super::inputs::{Kind, Object};
 use super::rules;
 
-/// What a server or kubectl adds to an object for its own use.
-const BOOKKEEPING: [&str; 9] = [
-    "creationTimestamp",
-    "deployment.kubernetes.io/revision",
-    "generation",
-    "kubectl.kubernetes.io/last-applied-configuration",
-    "managedFields",
-    "resourceVersion",
-    "selfLink",
-    "status",
-    "uid",
-];
+/// The annotations that a controller and kubectl keep for their own use.
+const BOOKKEEPING: [&str; 2] =
+    ["deployment.kubernetes.io/revision", "kubectl.kubernetes.io/last-applied-configuration"];
 
 /// Parts of these are converted, so what is lost is named inside them even when that is everything.
-const GROUPS: [&str; 9] =
-    ["limits", "metadata", "metrics", "parameters", "requests", "resources", "sources", "spec", "volumes"];
+const GROUPS: [&str; 10] = [
+    "emptyDir",
+    "limits",
+    "metadata",
+    "metrics",
+    "parameters",
+    "requests",
+    "resources",
+    "sources",
+    "spec",
+    "volumes",
+];
 
 pub(super) fn report(objects: &Node, reads: &Reads, cx: &mut Context<'_>) {
     for (root, object) in objects.items().iter().zip(cx.inputs.all()) {
@@ -93,7 +94,6 @@ fn says_nothing(field: Field<'_>) -> bool {
                 | ("dnsPolicy", "ClusterFirst")
                 | ("externalTrafficPolicy" | "internalTrafficPolicy", "Cluster")
                 | ("ipFamilyPolicy", "SingleStack")
-                | ("protocol", "TCP")
                 | ("restartPolicy", "Always")
                 | ("schedulerName", "default-scheduler")
                 | ("sessionAffinity", "None")

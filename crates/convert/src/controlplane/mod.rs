@@ -101,6 +101,10 @@ fn convert<'a>(workloads: &'a [Workload<'a>], cx: &mut Context<'a>) -> Vec<Node>
         identities: Identities::default(),
     };
 
+    if cx.is_over_limit() {
+        return Vec::new();
+    }
+
     // Each resource goes with the position of the object that it comes from.
     let mut placed = Vec::new();
     for workload in workloads {

@@ -172,6 +172,9 @@ fn listed_files<'a>(
         cover(source.child("optional"));
     }
     let items = Some(source.get::<List<KeyToPath>>("items")).filter(|items| !items.is_empty())?;
+    if !cx.may_copy(items.len(), items) {
+        return Some(Vec::new());
+    }
     let file = |item: KeyToPath<'a>| File {
         path: item.path().as_str(),
         uri: secret.checked_uri_of(item.key(), cx),

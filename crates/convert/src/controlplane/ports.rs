@@ -7,7 +7,7 @@ use podwright_document::view::View;
 use podwright_document::{Node, map};
 
 use super::context::Context;
-use super::services::Services;
+use super::services::{Services, is_tcp};
 use super::values::{caused_by, cover, first_of_each, glance};
 use super::workload::Workload;
 use super::{Protocol, rules};
@@ -65,7 +65,7 @@ impl<'a> Ports<'a> {
         let has_bare_container = workload.containers.len() == 1 && declared.is_empty();
         let mut implied = Vec::new();
         let selecting = services.selecting(workload).flat_map(|service| service.ports());
-        for port in selecting.filter(|&port| glance(port).protocol().or("TCP") == "TCP") {
+        for port in selecting.filter(|&port| is_tcp(port)) {
             match Target::behind(port) {
                 Some(target) if declared.contains(&target) => {}
                 Some(Target::Number(_)) if has_bare_container => implied.push(port),

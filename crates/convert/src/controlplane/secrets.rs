@@ -234,7 +234,9 @@ impl<'s, 'a> Reference<'s, 'a> {
     /// The keys. That they are unknown is an error, unless `source`, which holds the name, is optional.
     pub(super) fn keys_or_report(&self, source: Field<'a>, cx: &mut Context<'a>) -> &'s [&'a str] {
         match (self.known, source.get::<Flag>("optional").is_true()) {
-            (Some(known), _) => return &known.keys,
+            (Some(known), _) => {
+                return if cx.may_copy(known.keys.len(), self.written) { &known.keys } else { &[] };
+            }
             (None, true) => {
                 cx.skip(self.written, format!("optional {self} is left out: it is not in the input"))
             }

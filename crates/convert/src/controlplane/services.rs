@@ -49,6 +49,10 @@ impl<'a> Services<'a> {
         for object in inputs.of(Kind::Service) {
             let name = (object.namespace(), object.name.as_str());
             let mut service = Service { object, workloads: index.select(object), open_to: Vec::new() };
+            let ports = object.glance::<core_v1::Service>().spec().ports().len().max(1);
+            if !cx.may_copy(ports.saturating_mul(service.workloads.len()), object.name) {
+                break;
+            }
             for workload in &service.workloads {
                 services.selecting.entry(workload.object.position).or_default().push(name);
             }
@@ -103,6 +107,9 @@ impl<'a> Service<'a> {
         self.object.read::<core_v1::Service>().spec().ports().iter().inspect(|port| {
             cover(port.name());
             cover(port.port());
+            if is_tcp(*port) {
+                cover(port.protocol());
+            }
         })
     }
 }
@@ -128,6 +135,10 @@ impl<'a> LabelIndex<'a> {
             selector.iter().map(having).min_by_key(|workloads| workloads.len()).unwrap_or_default();
         candidates.iter().copied().filter(|workload| workload.labels.include(selector)).collect()
     }
+}
+
+pub(super) fn is_tcp(port: ServicePort<'_>) -> bool {
+    glance(port).protocol().or("TCP") == "TCP"
 }
 
 /// The addresses that a Service itself lets in from the internet. Access from inside is reported as lost.

@@ -8,15 +8,16 @@ use podwright_document::view::{Dict, Field, Int, List, Text, View};
 use podwright_document::{Node, Quoted, map};
 
 use super::context::Context;
-use super::inputs::{Kind, Object};
+use super::inputs::{Kind, Object, cover_frame};
 use super::rules;
-use super::values::{caused_by, cover, first_of_each, glance};
+use super::values::{caused_by, cover, first_of_each, glance, text};
 use super::workload::Workload;
 
 /// The StorageClass parameters in which clouds name a type of disk, and their fast types.
 const DISK_TYPE_KEYS: [&str; 4] = ["type", "storageaccounttype", "diskformat", "storageType"];
 const FAST_DISKS: [&str; 7] = ["io1", "io2", "pd-extreme", "UltraSSD_LRS", "thick", "fast", "persistent_1"];
 const FILE_SYSTEM_KEYS: [&str; 2] = ["csi.storage.k8s.io/fstype", "fsType"];
+const SHARED_MODES: [&str; 2] = ["ReadWriteMany", "ReadOnlyMany"];
 
 /// Who mounts each claim, by its name.
 #[derive(Default)]
@@ -43,15 +44,12 @@ impl<'a> Claims<'a> {
     pub(super) fn convert(&self, object: &Object<'a>, cx: &mut Context<'a>) -> Node {
         let spec = object.read::<PersistentVolumeClaim>().spec();
         let users = self.0.get(object.name.as_str()).map_or(&[][..], Vec::as_slice);
-        let needs_sharing = users.len() > 1 || users.iter().any(|user| user.is_cron);
-        let mode = |name| spec.access_modes().iter().find(|&mode| glance(mode) == name);
-        let shared_mode = mode("ReadWriteMany")
-            .inspect(|&mode| cover(mode))
-            .or(mode("ReadOnlyMany").filter(|_| needs_sharing));
-        if shared_mode.is_none() {
+        let needs_sharing = users.len() > 1 || users.iter().any(|user| user.is_cron || user.has_replicas);
+        let is_shared = needs_sharing && pick(spec.access_modes().iter(), &SHARED_MODES).is_some();
+        if !is_shared {
             report_sharing(object, spec, users, cx);
         }
-        volume_set(caused_by(object.name, object.name.as_str()), spec, shared_mode.is_some(), object, cx)
+        volume_set(text(object.name), spec, is_shared, object, cx)
     }
 }
 
@@ -100,8 +98,7 @@ pub(super) fn name_for(workload: &Workload<'_>, template: &str) -> String {
 
 pub(super) fn of_templates<'a>(workload: &Workload<'a>, cx: &mut Context<'a>) -> Vec<Node> {
     let convert = |claim: PersistentVolumeClaim<'a>| {
-        cover(claim.api_version());
-        cover(claim.kind());
+        cover_frame(claim.field());
         let written = claim.metadata().name();
         volume_set(
             caused_by(written, name_for(workload, written.as_str())),

@@ -11,6 +11,8 @@ use super::{Breaches, LONGEST_NAME, has_only};
 
 const MIB: i64 = 1 << 20;
 const MOST_MOUNTS: usize = 15;
+/// Linux's limit. Looking up every parent of a longer path would take quadratic time.
+const LONGEST_PATH: usize = 4096;
 const RESERVED_NAMES: [&str; 3] = ["istio-proxy", "istio-validation", "queue-proxy"];
 const RESERVED_VARIABLES: [&str; 3] = ["K_SERVICE", "K_CONFIGURATION", "K_REVISION"];
 const RESERVED_PATHS: [&str; 5] = ["/dev", "/dev/log", "/tmp", "/var", "/var/log"];
@@ -167,7 +169,7 @@ fn mounts(volumes: Field<'_>, breaches: &mut Breaches) {
             breaches.add(path, format_args!("Control Plane allows no mount at {path}"));
         }
     }
-    for path in paths {
+    for path in paths.filter(|path| path.as_str().len() <= LONGEST_PATH) {
         if let Some(outer) = Path::new(path.as_str()).ancestors().skip(1).find(|outer| all.contains(outer)) {
             let outer = Quoted(outer.to_str().unwrap_or_default());
             breaches.add(

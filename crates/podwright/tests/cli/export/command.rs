@@ -84,6 +84,9 @@ fn what_a_cluster_adds_to_an_object_is_no_loss() {
         ..WEB
     };
     export(&(live.text() + "status: {replicas: 1}\n")).warns(&[]);
+    App { metadata: "labels: {status: live}", pod: "nodeSelector: {generation: '5'}", ..WEB }
+        .export()
+        .warns(&["loss labels", "loss nodeSelector"]);
     App { spec: "revisionHistoryLimit: 3", pod: "dnsPolicy: Default", ..WEB }
         .export()
         .warns(&["loss dnsPolicy", "loss revisionHistoryLimit"]);
@@ -134,6 +137,20 @@ fn the_input_is_checked_and_all_its_errors_are_shown() {
     assert_eq!(
         (&errors[..2], errors.len()),
         (&["out-of-range -1".to_owned(), "reference robot".to_owned()][..], 3)
+    );
+}
+
+#[test]
+fn input_that_would_multiply_is_refused() {
+    let keys: Vec<_> = (0..2000).map(|number| format!("k{number}: v")).collect();
+    let pod = format!(
+        "volumes: [{{name: all, projected: {{sources: [{}]}}}}]",
+        "{configMap: {name: cm}},".repeat(501)
+    );
+    let app = App { container: "volumeMounts: [{name: all, mountPath: /a}]", pod: &pod, ..WEB };
+    assert_eq!(
+        app.refused_with(&core("ConfigMap", "cm", &format!("data: {{{}}}", keys.join(", ")))),
+        ["input-limit cm"]
     );
 }
 

@@ -59,7 +59,8 @@ fn f44_a_breach_is_a_warning_at_its_cause() {
 
 #[test]
 fn sizes_are_allowed_up_to_each_limit() {
-    let inputs: [(usize, fn(usize) -> String); 7] = [
+    type OfSize = fn(usize) -> String;
+    let inputs: [(usize, OfSize); 7] = [
         (49, |size| App { name: &"a".repeat(size), ..WEB }.text()),
         (64, |size| core("ConfigMap", &"a".repeat(size), "")),
         (256, |size| App { container: &format!("command: [{}]", "a".repeat(size)), ..WEB }.text()),

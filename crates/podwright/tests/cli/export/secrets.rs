@@ -72,6 +72,12 @@ fn f41_a_date_stays_as_written() {
 }
 
 #[test]
+fn a_file_keeps_its_last_line_break_as_with_kubectl() {
+    export("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: cm}\ndata:\n  a: |\n    x")
+        .has("secret/data/a", r#""x\n""#);
+}
+
+#[test]
 fn f42_links_name_the_gvc_or_a_placeholder() {
     USING.export().spec("identityLink", "'//gvc/{{GVC}}/identity/identity-web'");
     for (variable, args, expected) in

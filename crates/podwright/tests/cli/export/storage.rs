@@ -111,6 +111,8 @@ fn f25_only_a_shared_claim_can_be_shared() {
     let shared = "{initialCapacity: 10, performanceClass: shared, fileSystemType: shared}";
     second.with(&(MOUNTING.text() + &many)).has("volumeset/spec", shared).warns(&[]);
     cron.with(&many).has("volumeset/spec", shared);
+    App { spec: "replicas: 2", ..MOUNTING }.with(&many).has("volumeset/spec", shared).warns(&[]);
+    MOUNTING.with(&many).has("volumeset/spec/fileSystemType", "ext4").warns(&["loss accessModes"]);
     assert_eq!(second.refused_with(&(MOUNTING.text() + &once)), ["unsupported data"]);
     assert_eq!(cron.refused_with(&once), ["unsupported data"]);
     App { spec: "replicas: 2", ..MOUNTING }.with(&once).warns(&["change data"]);
