@@ -107,3 +107,45 @@ fn duplicate(second: &Facts, first: &Facts) -> Finding {
         .with_related(first.name.origin(), "first defined here")
         .with_help("rename or remove one: `kubectl create` refuses the second, and `kubectl apply` overwrites the first")
 }
+
+#[cfg(test)]
+mod tests {
+    use podwright_document::parse_str;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// A ConfigMap with one key, or a pod that reads one key of a ConfigMap.
+    fn text(index: usize, (is_pod, name, key): (bool, u8, u8)) -> String {
+        let variable = format!("{{name: A, valueFrom: {{configMapKeyRef: {{name: c{name}, key: k{key}}}}}}}");
+        let fields = match is_pod {
+            true => format!(
+                "kind: Pod, metadata: {{name: p{index}}}, spec: {{containers: [{{env: [{variable}]}}]}}"
+            ),
+            false => format!("kind: ConfigMap, metadata: {{name: c{name}}}, data: {{k{key}: a}}"),
+        };
+        format!("---\n{{apiVersion: v1, {fields}}}\n")
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_key_is_missing_only_if_every_copy_of_its_map_lacks_it(
+            objects in prop::collection::vec((any::<bool>(), 0..3_u8, 0..3_u8), 0..10),
+        ) {
+            let stream: String = objects.iter().enumerate().map(|(index, &object)| text(index, object)).collect();
+            let mut inventory = Inventory::default();
+            for (id, document) in parse_str("app.yaml", &stream).iter().enumerate() {
+                inventory.add(id, Facts::of(document.root.as_ref().unwrap()).unwrap());
+            }
+            let findings = inventory.finish();
+            for (id, &(is_pod, name, key)) in objects.iter().enumerate() {
+                let has_map = objects.iter().any(|other| (other.0, other.1) == (false, name));
+                let is_reported = findings.iter().any(|(at, finding)| (*at, finding.rule) == (id, rules::MISSING_KEY));
+                prop_assert_eq!(is_reported, is_pod && has_map && !objects.contains(&(false, name, key)));
+            }
+        }
+    }
+}

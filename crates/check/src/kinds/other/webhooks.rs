@@ -12,6 +12,7 @@ use crate::kinds::addresses::PORTS;
 use crate::kinds::selectors;
 use crate::names::Name;
 use crate::rules;
+use crate::url::Url;
 
 const MOST_CONDITIONS: usize = 64;
 
@@ -76,31 +77,14 @@ pub(super) fn service(reference: Field<'_>, cx: &mut Context<'_>) {
     cx.within(reference.get("port"), PORTS);
 }
 
-/// What the server holds against `url`. It mends nothing, unlike a browser's parser.
-fn url_flaw(url: &str) -> Option<&'static str> {
-    let Some((_, rest)) = url.split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("https"))
-    else {
-        return Some("must start with `https://`");
-    };
-    let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
-    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let port = authority.rsplit_once(':').map(|(_, port)| port).filter(|_| !authority.ends_with(']'));
-    let is_escape = |after: &str| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
-    let is_bracketed = authority.starts_with('[');
+fn url_flaw(text: &str) -> Option<&'static str> {
+    let Some(url) = Url::parse(text) else { return Some("is malformed") };
     let flaws = [
-        (authority.is_empty(), "must have a host"),
-        (authority.contains('@'), "must not have a user or password"),
-        (!query.is_empty(), "must not have a query"),
-        (!fragment.is_empty(), "must not have a fragment"),
-        (url.contains(|c: char| c.is_ascii_control()), "must not have a control character"),
-        (
-            authority.contains([' ', '\\', '^', '`', '{', '|', '}'])
-                || if is_bracketed { !authority.contains(']') } else { authority.contains('%') },
-            "has a malformed host",
-        ),
-        (port.is_some_and(|port| !port.bytes().all(|byte| byte.is_ascii_digit())), "has a malformed port"),
-        (!path.split('%').skip(1).all(is_escape), "has a `%` without two hexadecimal digits"),
+        (!url.scheme.eq_ignore_ascii_case("https"), "must start with `https://`"),
+        (url.host.is_empty(), "must have a host"),
+        (url.user.is_some(), "must not have a user or password"),
+        (!url.query.is_empty(), "must not have a query"),
+        (!url.fragment.is_empty(), "must not have a fragment"),
     ];
     flaws.into_iter().find_map(|(applies, flaw)| applies.then_some(flaw))
 }
