@@ -85,25 +85,27 @@ fn check_folder(files: &[&[Facts]]) -> Vec<(usize, Finding)> {
         let file = Index::of(objects);
         for object in objects {
             let mut report = |finding| findings.push((object.id, finding));
-            if let Some(first) =
-                file.named(&object.identity).first().filter(|first| !std::ptr::eq(**first, object))
-            {
-                report(duplicate(object, first));
-            }
-            if object.is_final {
-                let scope = Scope::of(object, &file, folder.as_ref());
-                keys::check(object, &scope, &mut report);
-                ports::check(object, &scope, &mut report);
+            match file.named(&object.identity) {
+                [first, ..] if std::ptr::eq(*first, object) && object.is_final => {
+                    let scope = Scope::of(object, &file, folder.as_ref());
+                    keys::check(object, &scope, &mut report);
+                    ports::check(object, &scope, &mut report);
+                }
+                // One warning stands for all the later copies.
+                copies @ [first, second, ..] if std::ptr::eq(*second, object) => {
+                    report(duplicate(second, first, copies.len()));
+                }
+                _ => {}
             }
         }
     }
     findings
 }
 
-fn duplicate(second: &Facts, first: &Facts) -> Finding {
+fn duplicate(second: &Facts, first: &Facts, count: usize) -> Finding {
     second
         .name
-        .warning(rules::DUPLICATE_OBJECT, format!("{} is defined twice in this stream", second.identity))
+        .warning(rules::DUPLICATE_OBJECT, format!("{} is defined {count} times in this stream", second.identity))
         .with_related(first.name.origin(), "first defined here")
         .with_help("rename or remove one: `kubectl create` refuses the second, and `kubectl apply` overwrites the first")
 }

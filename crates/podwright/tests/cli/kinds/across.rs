@@ -113,7 +113,10 @@ fn an_ingress_must_name_a_port_of_its_service() {
 }
 
 #[test]
-fn an_object_is_a_duplicate_only_within_its_stream() {
-    assert_eq!(in_one_file(&[config("a"), config("b")]), ["warning duplicate-object metadata.name"]);
+fn a_duplicate_is_reported_once_and_only_within_its_stream() {
+    assert_eq!(
+        in_one_file(&[config("a"), config("b"), config("c")]),
+        ["warning duplicate-object metadata.name"]
+    );
     assert_eq!(findings(&[("a.yaml", &[config("a")]), ("b.yaml", &[config("b")])]), [""; 0]);
 }
