@@ -15,6 +15,8 @@ pub struct Node {
 
 /// What JSON can hold, which is all that reaches an API server.
 #[derive(Clone, Debug, Default, PartialEq)]
+// A whole word for the tag, so that a value is moved in aligned pieces.
+#[repr(u64)]
 pub enum Value {
     /// `null`, `~` or nothing.
     #[default]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use foldhash::HashMap;
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
 use super::limits::{self, Budget};
 use super::mapping::Mapping;
@@ -25,24 +25,35 @@ pub(super) fn parse(source: &Arc<Source>, findings: &mut Vec<Finding>) -> Result
         return Err(yaml_errors::not_text(source, nul));
     }
     let mut text = Cow::Borrowed(source.text());
-    let mut reparsed = 0;
+    let (skipped, mut reparsed) = (heading_length(&text), 0);
     loop {
-        let error = match Builder::new(source, &text, findings).document() {
+        let error = match Builder::new(source, &text, skipped, findings).document() {
             Ok(root) => return Ok(root),
             Err(Stop::Refused(finding)) => return Err(finding),
             Err(Stop::Scan(error)) => error,
         };
         // kubectl reads `"a"# note`, which YAML 1.2 forbids. Blanking the comment moves nothing.
-        let at = error.marker().byte_offset().unwrap_or(0);
+        let at = skipped + error.marker().byte_offset().unwrap_or(0);
         reparsed += at;
         match comment_at(&text, at) {
             Some(comment) if *error.kind() == ErrorKind::CommentNotSeparated && reparsed < REPARSE_BYTES => {
                 text.to_mut().replace_range(comment.clone(), &" ".repeat(comment.len()));
                 findings.clear();
             }
-            _ => return Err(yaml_errors::explain(source, &error)),
+            _ => return Err(yaml_errors::explain(source, error.kind(), at)),
         }
     }
+}
+
+/// Many files open with a licence, and the parser steps through comments a character at a time.
+fn heading_length(text: &str) -> usize {
+    let is_comment = |line: &&str| {
+        let line = line.trim_end_matches(['\r', '\n']);
+        line.is_empty()
+            || line.starts_with('#')
+                && line.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
+    };
+    text.split_inclusive('\n').take_while(is_comment).map(str::len).sum()
 }
 
 fn comment_at(text: &str, at: usize) -> Option<Range<usize>> {
@@ -67,9 +78,25 @@ impl From<Finding> for Stop {
     }
 }
 
+/// What an event turned out to be.
+enum Read {
+    Node {
+        is_merge_key: bool,
+    },
+    /// Of a list, a map or the text, at this offset.
+    End(usize),
+    DocumentStart {
+        explicit: bool,
+        at: Range<usize>,
+    },
+    Other,
+}
+
 struct Builder<'a> {
     source: &'a Arc<Source>,
     parser: Parser<'a, StrInput<'a>>,
+    /// How much text lies before what the parser was given.
+    skipped: usize,
     anchors: HashMap<usize, Anchored>,
     copied_bytes: usize,
     budget: Budget,
@@ -83,125 +110,139 @@ struct Anchored {
 }
 
 impl<'a> Builder<'a> {
-    fn new(source: &'a Arc<Source>, text: &'a str, findings: &'a mut Vec<Finding>) -> Self {
+    fn new(source: &'a Arc<Source>, text: &'a str, skipped: usize, findings: &'a mut Vec<Finding>) -> Self {
         let options = granit_parser::options! {
             emit_comments: false,
             // kubectl ends a file's last line, which a block scalar on it then keeps.
             block_scalar_eof_without_line_feed: source.host().is_some(),
             block_scalar_indent_at_least_one: true,
         };
-        let parser = Parser::new_from_str_with_options(text, options);
+        let parser = Parser::new_from_str_with_options(text.get(skipped..).unwrap_or(text), options);
         let (anchors, copied_bytes, budget) = Default::default();
-        Self { source, parser, anchors, copied_bytes, budget, findings }
+        Self { source, parser, skipped, anchors, copied_bytes, budget, findings }
     }
 
     fn document(mut self) -> Result<Node, Stop> {
-        let mut root = None;
+        let (mut root, mut has_root) = (Node::default(), false);
         loop {
-            match self.next()? {
-                (Event::StreamEnd { .. }, _) => return Ok(root.unwrap_or_default()),
-                (Event::DocumentStart { explicit, .. }, span)
-                    if root.is_some() || explicit && self.source.host().is_none() =>
+            match self.read(&mut root, 0)? {
+                Read::End(_) => return Ok(root),
+                Read::DocumentStart { explicit, at }
+                    if has_root || explicit && self.source.host().is_none() =>
                 {
-                    return Err(yaml_errors::second_document(self.origin(&span)).into());
+                    return Err(yaml_errors::second_document(self.source.origin(at)).into());
                 }
-                (event, span) if event.is_node() => root = Some(self.node(event, &span, 0)?),
-                _ => {}
+                Read::Node { .. } => has_root = true,
+                Read::DocumentStart { .. } | Read::Other => {}
             }
         }
     }
 
-    #[inline]
-    fn next(&mut self) -> Result<(Event<'a>, Span), Stop> {
-        match self.parser.next_event() {
-            Some(event) => event.map_err(|error| Stop::Scan(error.into())),
+    /// Takes the next event and, if it begins a node, reads all of that into `node`.
+    ///
+    /// Events and nodes are large, and costly to move, so both stay where they are.
+    fn read(&mut self, node: &mut Node, depth: usize) -> Result<Read, Stop> {
+        let (source, mut next) = (self.source, self.parser.next_event());
+        let (event, span) = match &mut next {
+            Some(Ok(next)) => next,
+            Some(Err(error)) => return Err(Stop::Scan(error.clone().into())),
             None => {
-                Err(Finding::error(SYNTAX, self.source.origin(0..0), "the document ends too early").into())
+                return Err(Finding::error(SYNTAX, source.origin(0..0), "the document ends too early").into());
             }
-        }
-    }
-
-    #[inline]
-    fn origin(&self, span: &Span) -> Origin {
-        self.source.origin(span.byte_range().unwrap_or_default())
-    }
-
-    fn node(&mut self, event: Event<'a>, span: &Span, depth: usize) -> Result<Node, Stop> {
-        let mut bytes = span.byte_range().unwrap_or_default();
-        let source = self.source;
-        self.budget.admit(depth, || source.origin(bytes.clone()))?;
-        let (value, anchor) = match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
-                (self.scalar(value, style, tag.as_deref(), span)?, anchor_id)
-            }
-            Event::SequenceStart { anchor_id, .. } => (self.sequence(&mut bytes, depth)?, anchor_id),
-            Event::MappingStart { anchor_id, .. } => (self.mapping(&mut bytes, depth)?, anchor_id),
-            Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth),
-            _ => return Err(Finding::error(SYNTAX, self.origin(span), "expected a value").into()),
         };
-        let node = Node { value, origin: source.origin(bytes) };
+        let bytes = span.byte_range().unwrap_or_default();
+        let mut bytes = bytes.start + self.skipped..bytes.end + self.skipped;
+        match *event {
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => {
+                return Ok(Read::End(bytes.end));
+            }
+            Event::DocumentStart { explicit, .. } => return Ok(Read::DocumentStart { explicit, at: bytes }),
+            _ => self.budget.admit(depth, || source.origin(bytes.clone()))?,
+        }
+        let mut is_merge_key = false;
+        let anchor = match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let is_plain = matches!(style, ScalarStyle::Plain { .. });
+                is_merge_key = is_plain && value == "<<";
+                self.scalar(&mut node.value, value, is_plain, tag.as_deref(), &bytes)?;
+                *anchor_id
+            }
+            Event::SequenceStart { anchor_id, .. } => {
+                bytes.end = self.sequence(&mut node.value, depth)?;
+                *anchor_id
+            }
+            Event::MappingStart { anchor_id, .. } => {
+                bytes.end = self.mapping(&mut node.value, depth)?;
+                *anchor_id
+            }
+            Event::Alias { anchor_id, .. } => {
+                *node = self.alias(*anchor_id, source.origin(bytes), depth)?;
+                return Ok(Read::Node { is_merge_key });
+            }
+            _ => return Ok(Read::Other),
+        };
+        node.origin = source.origin(bytes);
         if anchor != 0 {
-            let (bytes, height) = measure(&node);
-            self.charge(bytes, span)?;
+            let (bytes, height) = measure(node);
+            self.charge(bytes, &node.origin)?;
             self.anchors.insert(anchor, Anchored { node: node.clone(), bytes, height });
         }
-        Ok(node)
+        Ok(Read::Node { is_merge_key })
     }
 
-    fn sequence(&mut self, bytes: &mut Range<usize>, depth: usize) -> Result<Value, Stop> {
+    /// Returns where it ends.
+    fn sequence(&mut self, list: &mut Value, depth: usize) -> Result<usize, Stop> {
         let mut items = Vec::new();
         loop {
-            match self.next()? {
-                (Event::SequenceEnd { .. }, span) => {
-                    bytes.end = span.end.byte_offset().unwrap_or(0);
-                    return Ok(Value::List(items));
-                }
-                (event, span) => items.push(self.node(event, &span, depth + 1)?),
+            if let Read::End(end) = self.read(items.push_mut(Node::default()), depth + 1)? {
+                items.pop();
+                *list = Value::List(items);
+                return Ok(end);
             }
         }
     }
 
-    fn mapping(&mut self, bytes: &mut Range<usize>, depth: usize) -> Result<Value, Stop> {
+    /// Returns where it ends.
+    fn mapping(&mut self, map: &mut Value, depth: usize) -> Result<usize, Stop> {
         let mut mapping = Mapping::default();
         loop {
-            let (event, span) = self.next()?;
-            if let Event::MappingEnd { .. } = event {
-                bytes.end = span.end.byte_offset().unwrap_or(0);
-                return Ok(Value::Map(mapping.finish(self.findings)));
-            }
-            let is_merge = matches!(&event, Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if value == "<<");
-            let Node { value: key, origin: key_origin } = self.node(event, &span, depth + 1)?;
-            let Some(key) = key_text(key) else {
-                return Err(yaml_errors::unusable_key(key_origin).into());
-            };
-            let (event, span) = self.next()?;
-            let node = self.node(event, &span, depth + 1)?;
-            if is_merge {
-                merge(&mut mapping, node, &key_origin)?;
-            } else {
-                mapping.push(Entry { key, key_origin, node });
+            let mut key = Node::default();
+            match self.read(&mut key, depth + 1)? {
+                Read::End(end) => {
+                    *map = Value::Map(mapping.finish(self.findings));
+                    return Ok(end);
+                }
+                Read::Node { is_merge_key: true } => {
+                    let mut merged = Node::default();
+                    self.read(&mut merged, depth + 1)?;
+                    merge(&mut mapping, merged, &key.origin)?;
+                }
+                _ => {
+                    let Some(text) = key_text(key.value) else {
+                        return Err(yaml_errors::unusable_key(key.origin).into());
+                    };
+                    let entry =
+                        mapping.push(Entry { key: text, key_origin: key.origin, node: Node::default() });
+                    self.read(&mut entry.node, depth + 1)?;
+                }
             }
         }
     }
 
-    fn alias(&mut self, anchor: usize, span: &Span, depth: usize) -> Result<Node, Stop> {
+    fn alias(&mut self, anchor: usize, at: Origin, depth: usize) -> Result<Node, Fatal> {
         let bytes = self.anchors.get(&anchor).map_or(0, |anchored| anchored.bytes);
-        self.charge(bytes, span)?;
+        self.charge(bytes, &at)?;
         match self.anchors.get(&anchor) {
-            Some(anchored) if depth + anchored.height > limits::DEPTH => {
-                Err(limits::too_deep(self.origin(span)).into())
-            }
+            Some(anchored) if depth + anchored.height > limits::DEPTH => Err(limits::too_deep(at)),
             Some(anchored) => Ok(anchored.node.clone()),
-            None => {
-                Err(Finding::error(SYNTAX, self.origin(span), "this alias is inside its own anchor").into())
-            }
+            None => Err(Finding::error(SYNTAX, at, "this alias is inside its own anchor").into()),
         }
     }
 
-    fn charge(&mut self, bytes: usize, span: &Span) -> Result<(), Fatal> {
+    fn charge(&mut self, bytes: usize, at: &Origin) -> Result<(), Fatal> {
         self.copied_bytes += bytes;
         if self.copied_bytes > limits::ALIAS_BYTES {
-            Err(limits::too_many_copies(self.origin(span)))
+            Err(limits::too_many_copies(at.clone()))
         } else {
             Ok(())
         }
@@ -210,33 +251,32 @@ impl<'a> Builder<'a> {
     #[inline]
     fn scalar(
         &mut self,
-        text: Cow<'_, str>,
-        style: ScalarStyle,
+        value: &mut Value,
+        text: &str,
+        is_plain: bool,
         tag: Option<&Tag>,
-        span: &Span,
-    ) -> Result<Value, Stop> {
+        bytes: &Range<usize>,
+    ) -> Result<(), Fatal> {
+        let error = |rule, message| Finding::error(rule, self.source.origin(bytes.clone()), message);
         if self.source.content == Content::Damaged && text.contains(char::REPLACEMENT_CHARACTER) {
-            let finding =
-                Finding::error(ENCODING, self.origin(span), "this value has bytes that are not UTF-8");
+            let finding = error(ENCODING, "this value has bytes that are not UTF-8");
             self.findings
                 .push(finding.with_help("save the file as UTF-8; kubectl would replace those bytes"));
         }
-        let value = match tag {
-            None if matches!(style, ScalarStyle::Plain { .. }) => plain_scalar(&text),
+        let typed = match tag {
+            None if is_plain => plain_scalar(text),
             None => None,
-            Some(tag) => {
-                tagged(&text, tag).map_err(|message| Finding::error(SYNTAX, self.origin(span), message))?
-            }
+            Some(tag) => tagged(text, tag).map_err(|message| error(SYNTAX, message))?,
         };
-        match value {
+        match typed {
             Some(Value::Float(float)) if !float.is_finite() => {
-                let finding =
-                    Finding::error(SYNTAX, self.origin(span), "JSON cannot hold an infinite number or NaN");
-                Err(finding.with_help("put it in quotes if it is text").into())
+                let finding = error(SYNTAX, "JSON cannot hold an infinite number or NaN");
+                return Err(finding.with_help("put it in quotes if it is text").into());
             }
-            Some(value) => Ok(value),
-            None => Ok(Value::Text(text.into())),
+            Some(typed) => *value = typed,
+            None => *value = Value::Text(text.into()),
         }
+        Ok(())
     }
 }
 

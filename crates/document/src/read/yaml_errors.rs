@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use granit_parser::{ErrorKind, ScanError};
+use granit_parser::ErrorKind;
 
 use super::rules::{ENCODING, SYNTAX};
 use super::{Fatal, limits};
@@ -10,13 +10,12 @@ use crate::{Finding, Origin, Source};
 
 const UNRENDERED: &str = "if `{{ ... }}` is a template, render it first; if it is text, put it in quotes";
 
-pub(super) fn explain(source: &Arc<Source>, error: &ScanError) -> Fatal {
+pub(super) fn explain(source: &Arc<Source>, kind: &ErrorKind, offset: usize) -> Fatal {
     let text = source.text();
-    let start =
-        text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0).min(text.trim_end().len()));
+    let start = text.floor_char_boundary(offset.min(text.trim_end().len()));
     let at = source.origin(start..text.ceil_char_boundary(start + 1));
     let line = source.slice(source.locate(start).1);
-    let help = match error.kind() {
+    let help = match kind {
         ErrorKind::RecursionLimitExceeded => return limits::too_deep(at),
         _ if line.contains("{{") => Some(UNRENDERED),
         _ if line.trim_start_matches(' ').starts_with('\t') => {
@@ -38,7 +37,7 @@ pub(super) fn explain(source: &Arc<Source>, error: &ScanError) -> Fatal {
         ErrorKind::UnknownQuotedScalarEscape => Some("write `\\\\` for a backslash, or use single quotes"),
         _ => None,
     };
-    let message = match error.kind() {
+    let message = match kind {
         // The parser's own message quotes the character, which may be part of a secret.
         ErrorKind::UnexpectedCharacter { .. } => {
             "not valid YAML: a value cannot start with this character".to_owned()
