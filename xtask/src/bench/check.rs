@@ -50,16 +50,26 @@ pub(super) fn cases(args: &Args) -> Result<Vec<Case>> {
         .map(|case| if args.folder.is_some() { case.may_find_errors() } else { case })
         .collect();
     cases.extend([
+        stream("400 MB on stdin, all invalid", "-o short -", &Manifests::invalid(), 400 * MB)
+            .stdin(FILE)
+            .may_find_errors(),
         file("40 MB of JSON", &Manifests::json(), 40 * MB),
         file("1 MB ConfigMap", &Manifests::new(|_| config_map(10_000)), 1),
         file("pod with 5000 variables", &Manifests::new(|_| pod(5_000)), 1),
         file("pod with 50000 variables", &Manifests::new(|_| pod(50_000)), 1),
     ]);
-    let peer_formats = [("pretty", "text"), ("json", "json")];
-    for (format, peer_format) in peer_formats {
+    let formats = [
+        ("pretty", "text"),
+        ("short", "text"),
+        ("json", "json"),
+        ("sarif", "json"),
+        ("junit", "junit"),
+        ("github", "text"),
+    ];
+    for (format, nearest) in formats {
         let name = format!("4 MB, all invalid, as {format}");
         let case = stream(&name, &format!("-o {format} {FILE}"), &Manifests::invalid(), 4 * MB);
-        cases.push(with_peer(case, &["-output", peer_format, FILE]).may_find_errors());
+        cases.push(with_peer(case, &["-output", nearest, FILE]).may_find_errors());
     }
     Ok(cases)
 }

@@ -3,12 +3,13 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use memchr::memmem::Finder;
 use podwright_document::{Finding, Source};
 
-/// The rules that a document's comments allow, each with the lines of the file that it covers.
+/// The rules that a document's comments allow, each with its ranges of lines, in order and apart.
 #[derive(Debug, Default)]
-pub(super) struct Allowances(Vec<(String, RangeInclusive<usize>)>);
+pub(super) struct Allowances(HashMap<String, Vec<RangeInclusive<usize>>>);
 
 impl Allowances {
     /// A comment covers the field that it follows or precedes, with all that is nested in it. One above
@@ -26,13 +27,20 @@ impl Allowances {
             waiting.extend(rules_in(line));
             let Some(depth) = depth(line) else { continue };
             while let Some((rule, _, first)) = open.pop_if(|(_, own, _)| depth <= *own) {
-                allowances.0.push((rule.into(), first..=number - 1));
+                allowances.add(rule, first..=number - 1);
             }
             let own_depth = if std::mem::take(&mut is_first_field) { 0 } else { depth };
             open.extend(waiting.drain(..).map(|rule| (rule, own_depth, number)));
         }
-        allowances.0.extend(open.into_iter().map(|(rule, _, first)| (rule.into(), first..=usize::MAX)));
+        open.into_iter().rev().for_each(|(rule, _, first)| allowances.add(rule, first..=usize::MAX));
         allowances
+    }
+
+    /// Fields come here as they end, so one takes the place of those nested in it.
+    fn add(&mut self, rule: &str, lines: RangeInclusive<usize>) {
+        let ranges = self.0.entry(rule.into()).or_default();
+        ranges.truncate(ranges.partition_point(|earlier| earlier.start() < lines.start()));
+        ranges.push(lines);
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -41,7 +49,10 @@ impl Allowances {
 
     pub(super) fn cover(&self, finding: &Finding) -> bool {
         let line = finding.origin.position().map_or(0, |position| position.line);
-        self.0.iter().any(|(rule, lines)| rule == finding.rule.name() && lines.contains(&line))
+        let ranges = self.0.get(finding.rule.name()).map_or(&[][..], Vec::as_slice);
+        ranges
+            .get(ranges.partition_point(|lines| *lines.end() < line))
+            .is_some_and(|lines| lines.contains(&line))
     }
 }
 

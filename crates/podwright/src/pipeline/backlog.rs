@@ -13,9 +13,9 @@ use super::read::{Feed, Part};
 use super::{Observer, Options, Resource, Skip, Summary};
 
 /// How much may wait. Objects on either side of a flush are not compared.
-const MOST_BYTES: usize = 24 << 20;
+const MOST_BYTES: usize = 20_000_000;
 /// About what one object's verdict and facts take.
-const BYTES_PER_OBJECT: usize = 1200;
+const BYTES_PER_OBJECT: usize = 2000;
 /// A file that has no manifest among this many documents is taken to have none.
 const MOST_DOUBTFUL: usize = 100;
 

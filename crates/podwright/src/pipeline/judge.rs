@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use podwright_check::across::Facts;
+use podwright_check::api::Workload;
 use podwright_check::custom::Definitions;
 use podwright_check::{Checker, Status, Verdict, manifest};
 use podwright_document::view::{Field, View};
@@ -109,8 +110,12 @@ impl<'r> Judge<'r> {
         }
         let (mut verdict, mut unknown_values) = self.verdict(root, rendering, is_encrypted);
         judged.is_patched = rendering.patches(root);
-        // Flux's changes can only take findings away, so they are looked for only if there is one.
-        if let (Input::Found(path), true) = (input, judged.is_manifest && !verdict.findings.is_empty()) {
+        // Looking for Flux takes a pass over all files, and can only take findings away.
+        if let Input::Found(path) = input
+            && judged.is_manifest
+            && !verdict.findings.is_empty()
+            && self.repository.may_use_flux(root)
+        {
             let with_flux = self.repository.rendering(path, self.flux());
             if with_flux.steps() > rendering.steps() {
                 (verdict, unknown_values) = self.verdict(root, &with_flux, is_encrypted);
@@ -132,14 +137,14 @@ impl<'r> Judge<'r> {
 
     fn verdict(&self, root: &Node, rendering: &Rendering<'_>, is_encrypted: bool) -> (Verdict, usize) {
         let judge = |checker: &Checker| {
+            // A profile must not pass a value that nobody has seen, so in a template nothing is unknown.
+            if let Some((profile, parameters)) = &self.options.profile
+                && (Workload::of(root).is_some() || root.get("kind").and(root.get("apiVersion")).is_none())
+            {
+                return (profile.check(root, parameters, checker), 0);
+            }
             let (findings, unknown_values) = rendering.unknowns(root, is_encrypted);
-            let Some((profile, parameters)) = &self.options.profile else {
-                return (checker.check_with(root, findings), unknown_values);
-            };
-            let mut verdict = profile.check(root, parameters, checker);
-            let is_unknown = |node| findings.is_unknown(Field::root(node));
-            verdict.findings.retain(|finding| !finding.field.find(root).is_some_and(is_unknown));
-            (verdict, unknown_values)
+            (checker.check_with(root, findings), unknown_values)
         };
         match self.custom.get() {
             Some(checker) => judge(checker),

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use podwright_document::{Finding, Origin, Position};
 use serde::Serialize;
-use serde_json::json;
 
 use super::Layout;
 use crate::pipeline::{Resource, Skip, Summary};
@@ -83,7 +82,8 @@ impl Layout for Json {
     fn close(&self, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         let Summary { valid, invalid, warnings, version, .. } = summary;
         let skipped: usize = summary.skipped.values().sum();
-        let totals = json!({ "valid": valid, "invalid": invalid, "skipped": skipped, "warnings": warnings });
+        let totals =
+            format!(r#"{{"valid":{valid},"invalid":{invalid},"skipped":{skipped},"warnings":{warnings}}}"#);
         writeln!(out, "\n],\n\"summary\":{totals},\n\"kubernetesVersion\":\"{version}\"}}")
     }
 }

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use podwright_document::{Position, Printable, Related};
+use podwright_document::{Position, Printable};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Layout, in_full};
@@ -17,6 +18,51 @@ const NOT_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remov
 
 pub(super) struct Sarif;
 
+/// SARIF's `result`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Outcome {
+    rule_id: &'static str,
+    level: &'static str,
+    message: Message,
+    locations: [Location; 1],
+    related_locations: Vec<Location>,
+}
+
+#[derive(Serialize)]
+struct Message {
+    text: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Location {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<usize>,
+    physical_location: PhysicalLocation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<Message>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: Artifact,
+    region: Region,
+}
+
+#[derive(Serialize)]
+struct Artifact {
+    uri: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: usize,
+    start_column: usize,
+}
+
 impl Layout for Sarif {
     fn open(&self, _: &Summary, out: &mut dyn Write) -> io::Result<()> {
         write!(out, r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"#)?;
@@ -28,20 +74,19 @@ impl Layout for Sarif {
     }
 
     fn resource(&self, resource: &Resource, out: &mut Vec<u8>) -> io::Result<()> {
-        let related = |(id, other): (usize, &Related)| {
-            let place = place(other.origin.file()?, other.origin.position()?);
-            Some(
-                json!({ "id": id, "physicalLocation": place, "message": message(&Printable(&other.label).to_string()) }),
-            )
-        };
         for finding in &resource.findings {
-            let result = json!({
-                "ruleId": finding.rule.name(),
-                "level": finding.severity.name(),
-                "message": message(&in_full(resource, finding)),
-                "locations": [{ "physicalLocation": place(resource.file_of(finding), resource.position_of(finding)) }],
-                "relatedLocations": finding.related.iter().enumerate().filter_map(related).collect::<Value>(),
+            let related = finding.related.iter().enumerate().filter_map(|(id, other)| {
+                let place = Location::new(other.origin.file()?, other.origin.position()?);
+                let message = Some(Message::new(&Printable(&other.label).to_string()));
+                Some(Location { id: Some(id), message, ..place })
             });
+            let result = Outcome {
+                rule_id: finding.rule.name(),
+                level: finding.severity.name(),
+                message: Message::new(&in_full(resource, finding)),
+                locations: [Location::new(resource.file_of(finding), resource.position_of(finding))],
+                related_locations: related.collect(),
+            };
             out.extend(b",\n");
             serde_json::to_writer(&mut *out, &result)?;
         }
@@ -67,14 +112,23 @@ fn describe(page: Explanation) -> Value {
     })
 }
 
-/// Even in plain text, viewers make a link of `[text](target)`.
-fn message(text: &str) -> Value {
-    json!({ "text": text.replace("](", "\\](") })
+impl Message {
+    /// Even in plain text, viewers make a link of `[text](target)`.
+    fn new(text: &str) -> Self {
+        Self { text: text.replace("](", "\\](") }
+    }
 }
 
-fn place(file: &str, Position { line, column }: Position) -> Value {
-    let scheme = if Path::new(file).is_absolute() { "file:///" } else { "" };
-    let path = file.replace(std::path::MAIN_SEPARATOR, "/");
-    let uri = format!("{scheme}{}", utf8_percent_encode(path.trim_start_matches('/'), NOT_IN_PATH));
-    json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": line, "startColumn": column } })
+impl Location {
+    fn new(file: &str, Position { line, column }: Position) -> Self {
+        let scheme = if Path::new(file).is_absolute() { "file:///" } else { "" };
+        let path = file.replace(std::path::MAIN_SEPARATOR, "/");
+        let uri = format!("{scheme}{}", utf8_percent_encode(path.trim_start_matches('/'), NOT_IN_PATH));
+        let region = Region { start_line: line, start_column: column };
+        Self {
+            id: None,
+            physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region },
+            message: None,
+        }
+    }
 }

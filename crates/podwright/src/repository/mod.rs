@@ -134,6 +134,12 @@ impl Repository {
         Rendering::new(appliers, &self.variables)
     }
 
+    /// A repository that Flux has set up has a kustomization. A part of one may still have variables.
+    pub(crate) fn may_use_flux(&self, object: &Node) -> bool {
+        !self.kustomizations.is_empty()
+            || object.origin.source().is_some_and(|source| source.text().contains("${"))
+    }
+
     /// Reads a Flux Kustomization. Its path counts from the root of a source, which is taken to be the
     /// nearest folder above `file` that has such a path.
     pub(crate) fn flux_build(&self, file: &Path, object: &Node) -> Option<FluxBuild> {

@@ -32,11 +32,21 @@ fn report(folder: &Folder, format: &str) -> Outcome {
 fn each_format_is_as_reviewed() {
     let folder = Folder::with(&[("my apps/web.yaml", MIXED)]);
     for format in FORMATS {
-        insta::assert_snapshot!(
-            format,
-            report(&folder, format).stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION")
-        );
+        // SARIF ends with the rules' pages, which are reviewed where they are written.
+        let report = report(&folder, format).stdout;
+        insta::assert_snapshot!(format, report.split("\n\"tool\":").next().unwrap());
     }
+}
+
+#[test]
+fn sarif_explains_the_rules_that_were_broken() {
+    let sarif = report(&Folder::with(&[("web.yaml", MIXED)]), "sarif").json();
+    let rules = sarif["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
+    assert_eq!(
+        rules.iter().map(|rule| &rule["id"]).collect::<Vec<_>>(),
+        ["cluster-state", "duplicate", "syntax"]
+    );
+    assert!(rules[1]["help"]["markdown"].as_str().unwrap().contains("## Wrong"));
 }
 
 #[test]

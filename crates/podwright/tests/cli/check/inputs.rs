@@ -71,11 +71,11 @@ fn verdicts_keep_input_order_across_files_of_any_size() {
 
 #[test]
 fn a_stream_longer_than_the_backlog_is_reported_whole() {
-    let stream: String = (0..25_000).map(|n| format!("---\n{}", config_map(&format!("n{n}")))).collect();
+    let stream: String = (0..12_000).map(|n| format!("---\n{}", config_map(&format!("n{n}")))).collect();
     let report = pipe(stream, ["check", "-o", "json"]).exits(0).json();
     assert_eq!(
-        (&report["summary"]["valid"], &report["resources"][24_999]["name"]),
-        (&25_000.into(), &"n24999".into())
+        (&report["summary"]["valid"], &report["resources"][11_999]["name"]),
+        (&12_000.into(), &"n11999".into())
     );
 }
 

@@ -206,3 +206,11 @@ fn kustomizations_that_list_each_other_end() {
     ]);
     assert_eq!(check(&folder, ".").exits(0).json()["summary"]["valid"], 1);
 }
+
+#[test]
+fn an_unknown_value_does_not_satisfy_a_profile() {
+    let object = pod("image: a") + "  hostPID: ${SHARED}\n";
+    let folder = Folder::with(&[("kustomization.yaml", "resources: [pod.yaml]"), ("pod.yaml", &object)]);
+    let findings = check(&folder, ". --profile ci-runner").exits(1).findings().join("\n");
+    assert!(findings.contains("spec.hostPID"), "{findings}");
+}
