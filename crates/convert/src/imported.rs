@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use podwright_check::Checker;
 use podwright_document::{
     Finding, Findings, Node, Origin, Severity, Source, Step, has_errors, trace_to_sources,
@@ -24,14 +24,25 @@ impl Imported {
     /// An importer makes objects even from faulty input, so that users see every problem at once. What
     /// only follows from an error in the input is left out, as is a fault that several objects share.
     pub(crate) fn checked(objects: Vec<Node>, mut findings: Vec<Finding>, checker: &Checker) -> Self {
-        let mut first_seen_in = HashMap::default();
+        let mut seen = HashSet::default();
         let mut in_objects = Vec::new();
         let mut lacks_field = Vec::new();
-        for (index, object) in objects.iter().enumerate() {
+        for object in &objects {
             for finding in checker.check(object).findings {
-                let fault = (place(&finding.origin), finding.rule);
-                if *first_seen_in.entry(fault).or_insert(index) == index {
-                    lacks_field.push(finding.field.find(object).is_none());
+                let is_blank = |node: &Node| node.is_null() || node.as_str() == Some("");
+                let lacks = finding.field.find(object).is_none_or(is_blank);
+                // One written value may be in several fields, but a map can have several faults of one sort.
+                let is_about_value = !lacks
+                    && finding
+                        .field
+                        .find(object)
+                        .is_some_and(|it| it.is_scalar() && !it.origin.is_generated());
+                if seen.insert((
+                    place(&finding.origin),
+                    finding.rule,
+                    (!is_about_value).then(|| finding.message.clone()),
+                )) {
+                    lacks_field.push(lacks);
                     in_objects.push(finding);
                 }
             }

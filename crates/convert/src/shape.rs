@@ -102,6 +102,7 @@ impl Shape {
 
     fn sort(self) -> String {
         match self {
+            Self::Kubernetes(Type::Object(_)) => "a map".into(),
             Self::Any | Self::Kubernetes(_) => "a value".into(),
             Self::Text => "text".into(),
             Self::Flag => "`true` or `false`".into(),
@@ -138,7 +139,7 @@ fn check_record(checker: &Checker, record: Field<'_>, groups: &[&[Key]], finding
         let is_blank = |node: &Node| node.as_str() == Some("") || node.as_list().is_some_and(<[_]>::is_empty);
         if !field.exists() && misspelt.contains(&key.name) {
             findings.unknown(field);
-        } else if key.is_required && field.peek().is_none_or(is_blank) {
+        } else if key.is_required && field.peek().is_none_or(is_blank) && !findings.is_unknown(field) {
             let problem = if field.exists() { "may not be empty" } else { "is required" };
             findings.error(IMPORT_FORMAT, field, format!("`{}` {problem}", key.name)).certain();
             findings.unknown(field);

@@ -1,4 +1,4 @@
-podwright_status=0 podwright_next=0 podwright_hooks_started=
+podwright_status=0 podwright_next=0 podwright_hooks_started= podwright_worker= podwright_stopped=
 # Runs the next `after` hook. Each has a subshell inside the one before it, so it
 # inherits that one's state, and its `exit` neither skips the rest nor hides a failure.
 podwright_finish() {
@@ -31,14 +31,15 @@ podwright_terminate() (
   kill -TERM $1
   kill -CONT $1
 ) 2>/dev/null
+podwright_pass_on() { [ -z "$podwright_worker" ] || podwright_terminate $podwright_worker; }
 podwright_wait() {
-  trap 'podwright_woken=1; podwright_terminate $podwright_worker' TERM INT
   while :; do
     podwright_woken=
     wait $podwright_worker
     podwright_status=$?
     [ $podwright_status -gt 128 ] && [ "$podwright_woken" ] || break
   done
+  podwright_worker=
 }
-trap 'exit 143' TERM INT
+trap 'podwright_woken=1; [ "$podwright_worker" ] || podwright_stopped=1; podwright_pass_on' TERM INT
 trap 'podwright_woken=1 podwright_hooks_started=1' USR1

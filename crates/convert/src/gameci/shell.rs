@@ -34,7 +34,8 @@ impl Script<'_> {
             self.before.iter().map(|hook| format!("eval {}\npodwright_stop_on_failure $?", code(hook))),
         );
         lines.push(format!("eval {}\npodwright_finish\n) &", code(&self.command)));
-        lines.push("podwright_worker=$!\npodwright_wait".into());
+        // The signal may come before this shell has learnt the worker's id.
+        lines.push("podwright_worker=$!\n[ -z \"$podwright_stopped\" ] || podwright_pass_on\npodwright_wait".into());
         if !self.after.is_empty() {
             lines.push("# After `exec`, or `exit` with its own EXIT trap, the worker ran no hooks.".into());
             lines.push("if [ -z \"$podwright_hooks_started\" ]; then".into());

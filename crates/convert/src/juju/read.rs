@@ -49,8 +49,12 @@ pub(super) fn read(
 
     let mut findings = Findings::new();
     version.shape().check_for(checker, Field::root(&root), &mut findings);
+    let advice = if findings.is_empty() { None } else { version_that_fits(&root, version, checker) };
     validate::spec(Field::root(&root), version, checker, &mut findings);
-    problems.extend(finish_traced(findings, &root));
+    problems.extend(finish_traced(findings, &root).into_iter().map(|finding| match advice {
+        Some(advice) if finding.rule == IMPORT_FORMAT => finding.with_help(advice),
+        _ => finding,
+    }));
 
     let omits: Flag = Field::root(&root).get("omitServiceFrontend");
     let omits_service = (version == Version::Legacy && omits.is_true()).then(|| omits.origin().clone());
@@ -113,4 +117,20 @@ fn version(root: &Node, problems: &mut Vec<Finding>) -> Option<Version> {
             None
         }
     }
+}
+
+/// Advice for a spec that has exactly the fields of another version than the one that it `claims`.
+fn version_that_fits(root: &Node, claims: Version, checker: &Checker) -> Option<&'static str> {
+    let fits = |version: Version| {
+        let (mut root, mut findings) = (root.clone(), Findings::new());
+        case::respell(&mut root, version.shape(), &mut Vec::new());
+        version.shape().check_for(checker, Field::root(&root), &mut findings);
+        findings.is_empty()
+    };
+    let advice = [
+        (Version::Three, "the spec's fields are those of `version: 3`"),
+        (Version::Two, "the spec's fields are those of `version: 2`"),
+        (Version::Legacy, "the spec's fields are those of the legacy format, which has no `version`"),
+    ];
+    advice.into_iter().find(|&(version, _)| version != claims && fits(version)).map(|(_, advice)| advice)
 }

@@ -96,9 +96,7 @@ fn volumes<'a>(volumes: impl Iterator<Item = Field<'a>>, root: Field<'a>, findin
         {
             let list = if source.key() == "secret" { secrets } else { config_maps };
             let message = format!("{wanted} is not among the spec's `{}`", list.key());
-            if !findings.is_unknown(list) {
-                findings.error(IMPORT_REFERENCE, wanted, message);
-            }
+            findings.error(IMPORT_REFERENCE, wanted, message).given(list.child(wanted.as_str()));
         }
     }
 }

@@ -7,7 +7,7 @@ use super::Renderer;
 use super::metadata::Winner;
 use super::resources::name_of;
 use crate::juju::{DeploymentType, environment};
-use crate::objects::{copy, derived, picked, secret_data, unless_empty};
+use crate::objects::{copy, copy_text, derived, picked, secret_data, unless_empty};
 use crate::rules::IMPORT_VALUE;
 
 /// The init containers of a spec, or its main ones.
@@ -105,7 +105,7 @@ impl Renderer<'_> {
             )
         };
         let parts = [
-            map! { "name" => name_of(container), "image" => copy(image(container)) },
+            map! { "name" => name_of(container), "image" => copy_text(image(container)) },
             picked(container, &["imagePullPolicy", "command", "args", "workingDir", "ports"]),
             map! {
                 "env" => unless_empty(env),

@@ -1,7 +1,7 @@
 //! The author's Services, the main one and a StatefulSet's headless one.
 
-use podwright_document::view::{Field, Int, View};
-use podwright_document::{Entry, Node, map};
+use podwright_document::view::{Field, View};
+use podwright_document::{Entry, Finding, Node, Step, closest, map};
 
 use super::Renderer;
 use super::metadata::{Scope, Winner, option_entries};
@@ -9,7 +9,7 @@ use super::pod::containers;
 use crate::input::argument;
 use crate::juju::{DeploymentType, ServiceSettings, ServiceType};
 use crate::objects::{picked, renamed, set_default, unless_empty};
-use crate::rules::{IMPORT_IGNORED, IMPORT_VALUE};
+use crate::rules::{IMPORT_FORMAT, IMPORT_IGNORED, IMPORT_VALUE};
 
 const TOLERATE_UNREADY: &str = "service.alpha.kubernetes.io/tolerate-unready-endpoints";
 
@@ -73,18 +73,15 @@ impl Renderer<'_> {
         let settings = &self.application.service;
         let ports = containers(spec, false).flat_map(|container| container.child("ports").items());
         let fields = [("name", "name"), ("protocol", "protocol"), ("containerPort", "port")];
-        let is_exposed = |port: &Field<'_>| port.get::<Int>("containerPort").get() != Some(0);
-        let mut ports: Vec<Node> = ports.filter(is_exposed).map(|port| renamed(port, &fields)).collect();
-        let Some(first) = ports.first_mut() else {
-            let containers = spec.child("containers");
-            (self.findings.error(
-                IMPORT_VALUE,
-                containers,
-                "the main Service needs a port, but no container has one",
-            ))
-            .help("add `ports` to a container, or pass `--service-type omit`");
-            return;
-        };
+        let mut ports: Vec<Node> = ports.map(|port| renamed(port, &fields)).collect();
+        if ports.is_empty() && !self.problems.iter().any(may_hide_ports) {
+            let message = "the main Service needs a port, but no container has one";
+            (self.findings.error(IMPORT_VALUE, spec.child("containers"), message))
+                .help("add `ports` to a container, or pass `--service-type omit`");
+        }
+        // The checker reports a port with no number at its container.
+        ports.retain(|port| port.get("port").is_some());
+        let Some(first) = ports.first_mut() else { return };
         let target = settings.target_port.as_ref().map(|text| {
             let name = setting("target-port", text);
             text.parse::<i64>().map_or_else(|_| name.clone(), |number| Node::from(number).at(&name.origin))
@@ -123,4 +120,11 @@ fn annotate(metadata: &mut Node, annotations: Vec<Entry>) {
             map.entries_mut().push(entry);
         }
     }
+}
+
+/// Whether a list of containers or of ports is misspelt or has the wrong type.
+fn may_hide_ports(problem: &Finding) -> bool {
+    let last_key = problem.field.steps.iter().rev().find(|step| matches!(step, Step::Key(_)));
+    problem.rule == IMPORT_FORMAT
+        && matches!(last_key, Some(Step::Key(key)) if closest(key, ["containers", "ports"]).is_some())
 }

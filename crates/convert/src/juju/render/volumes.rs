@@ -46,12 +46,13 @@ impl Renderer<'_> {
 
     /// Adds the ConfigMap of `files`, and returns the source that mounts it.
     fn inline_files(&mut self, name: &Node, files: Field<'_>) -> Node {
+        let named = files.items().filter(|file| !file.get::<Text>("path").is_empty());
         let content = |file: Field<'_>| {
             let content: Text = file.get("content");
             keyed(&copy(file.child("path")), derived(content.as_str(), content))
         };
-        self.add_config_map(name.clone(), derived(files.items().map(content).collect::<Map>(), files));
+        self.add_config_map(name.clone(), derived(named.clone().map(content).collect::<Map>(), files));
         let item = |file| renamed(file, &[("path", "key"), ("path", "path"), ("mode", "mode")]);
-        map! { "name" => name, "items" => files.items().map(item).collect::<Node>() }
+        map! { "name" => name, "items" => named.map(item).collect::<Node>() }
     }
 }

@@ -106,7 +106,8 @@ fn terminate(script: &str) -> (i32, String) {
 #[test]
 #[cfg(target_os = "linux")]
 fn sigterm_reaches_the_command_and_after_hooks_still_run() {
-    let idle = "echo ready; while :; do sleep 1; done";
+    // It ends by itself, so that a lost signal fails the test and does not hang it.
+    let idle = "echo ready; for second in $(seq 60); do sleep 1; done";
     let tool = format!("sh -c 'trap \"echo saved; exit 9\" TERM; {idle}'");
     assert_eq!(terminate(&format!("{tool}; echo skipped")), (9, "saved\nafter\n".into()));
     assert_eq!(terminate(&format!("exec {tool}")), (9, "saved\nafter\n".into()));

@@ -210,3 +210,22 @@ fn the_application_needs_valid_settings() {
     let outcome = pipe(SPEC, ["import", "juju", "-", "--app", "My_App", "--namespace", "prod"]);
     assert_refused(outcome, &["error[import-value] --app:1"]);
 }
+
+#[test]
+fn one_slip_is_one_error() {
+    for (old, new) in [
+        ("name", "nam"),
+        ("containers", "container"),
+        ("ports", "port"),
+        ("main", "[]"),
+        ("nginx", "''"),
+        ("80", "-1"),
+        ("80", "null"),
+    ] {
+        let outcome = import(&SPEC.replace(old, new), "").exits(1);
+        assert_eq!(reported(&outcome).len(), 1, "{}", outcome.stderr);
+    }
+    let stderr =
+        assert_refused(upgrade(&format!("{LEGACY}kubernetesResources: {{}}")), &["error[import-format] 2"]);
+    assert!(stderr.contains("`version: 3`"), "{stderr}");
+}
