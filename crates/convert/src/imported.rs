@@ -9,6 +9,8 @@ use podwright_document::{
     Finding, Findings, Node, Origin, Severity, Source, Step, has_errors, trace_to_sources,
 };
 
+use crate::objects::is_blank;
+
 /// Kubernetes objects, or why there are none.
 #[derive(Clone, Debug, Default)]
 pub struct Imported {
@@ -29,20 +31,12 @@ impl Imported {
         let mut lacks_field = Vec::new();
         for object in &objects {
             for finding in checker.check(object).findings {
-                let is_blank = |node: &Node| node.is_null() || node.as_str() == Some("");
-                let lacks = finding.field.find(object).is_none_or(is_blank);
+                let value = finding.field.find(object).filter(|node| !is_blank(node));
                 // One written value may be in several fields, but a map can have several faults of one sort.
-                let is_about_value = !lacks
-                    && finding
-                        .field
-                        .find(object)
-                        .is_some_and(|it| it.is_scalar() && !it.origin.is_generated());
-                if seen.insert((
-                    place(&finding.origin),
-                    finding.rule,
-                    (!is_about_value).then(|| finding.message.clone()),
-                )) {
-                    lacks_field.push(lacks);
+                let is_about_value = value.is_some_and(Node::is_scalar) && !finding.origin.is_generated();
+                let detail = (!is_about_value).then(|| finding.message.clone());
+                if seen.insert((place(&finding.origin), finding.rule, detail)) {
+                    lacks_field.push(value.is_none());
                     in_objects.push(finding);
                 }
             }

@@ -3,8 +3,6 @@
 //! Each format has a module. An importer takes an [`Input`] and gives an [`Imported`]: objects that have
 //! passed `podwright check`, or every problem at the line of the input that caused it.
 
-#![allow(dead_code, reason = "the importers that use the shared parts are still to come")]
-
 pub mod controlplane;
 pub mod gameci;
 pub mod juju;

@@ -46,6 +46,11 @@ pub(crate) fn unless_empty(collection: impl Into<Node>) -> Node {
     if node.is_scalar() || node.children().next().is_some() { node } else { Node::default() }
 }
 
+/// Whether this is null, empty text or an empty list.
+pub(crate) fn is_blank(node: &Node) -> bool {
+    node.is_null() || node.as_str() == Some("") || node.as_list().is_some_and(<[_]>::is_empty)
+}
+
 /// The text of a scalar as it was typed: `1.10` and `on` stay what they are.
 pub(crate) fn as_typed(node: &Node) -> Option<&str> {
     match &node.value {

@@ -8,6 +8,7 @@ use podwright_check::schema::Type;
 use podwright_document::view::{Field, View};
 use podwright_document::{Findings, Node, Quoted, Value, closest, one_of};
 
+use crate::objects::is_blank;
 use crate::rules::{IMPORT_FORMAT, IMPORT_VALUE};
 
 /// What a value must look like. Null fits wherever a key may be left out.
@@ -136,7 +137,6 @@ fn check_record(checker: &Checker, record: Field<'_>, groups: &[&[Key]], finding
     }
     for key in keys() {
         let field = record.child(key.name);
-        let is_blank = |node: &Node| node.as_str() == Some("") || node.as_list().is_some_and(<[_]>::is_empty);
         if !field.exists() && misspelt.contains(&key.name) {
             findings.unknown(field);
         } else if key.is_required && field.peek().is_none_or(is_blank) && !findings.is_unknown(field) {

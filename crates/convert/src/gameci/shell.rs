@@ -35,7 +35,9 @@ impl Script<'_> {
         );
         lines.push(format!("eval {}\npodwright_finish\n) &", code(&self.command)));
         // The signal may come before this shell has learnt the worker's id.
-        lines.push("podwright_worker=$!\n[ -z \"$podwright_stopped\" ] || podwright_pass_on\npodwright_wait".into());
+        lines.push(
+            "podwright_worker=$!\n[ -z \"$podwright_stopped\" ] || podwright_pass_on\npodwright_wait".into(),
+        );
         if !self.after.is_empty() {
             lines.push("# After `exec`, or `exit` with its own EXIT trap, the worker ran no hooks.".into());
             lines.push("if [ -z \"$podwright_hooks_started\" ]; then".into());

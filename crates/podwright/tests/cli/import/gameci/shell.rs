@@ -125,3 +125,13 @@ fn the_stop_hook_is_optional_and_does_not_wait() {
         assert!(!text(&container(objects.only("Job"))["args"][1]).contains("sleep"));
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_sigterm_at_the_very_start_is_not_lost() {
+    let file = "image: i\nscript: kill -TERM $$; sleep 5; echo missed\ncommandHooks: [{hook: after, commands: echo after}]";
+    let objects = Objects::of(import(file));
+    for _ in 0..10 {
+        assert_eq!(run_job(&objects, objects.only("Job")), (143, "after\n".into()));
+    }
+}
