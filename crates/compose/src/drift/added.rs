@@ -7,7 +7,7 @@ use podwright_check::api::core_v1::PodSpec;
 use podwright_document::view::{Field, View};
 use podwright_document::{Entry, Finding, Findings, Map, Node, Origin, Quoted, Value};
 
-use super::compare::{Additions, Pair};
+use super::compare::{Additions, NOTHING, Pair};
 use super::defaults::{is_implied, is_servers_item, mirrors_container_port};
 use crate::layout::{CONTAINER_LISTS, Layout, containers, descend};
 use crate::ownership::{Ownership, Subject};
@@ -101,6 +101,7 @@ impl Subtraction {
 
     fn entries(&self, maps: Pair<'_>) -> Option<Map> {
         let is_container = CONTAINER_LISTS.contains(&maps.admitted.key());
+        let places: HashMap<_, _> = maps.children().map(|child| (child.admitted.key(), child)).collect();
         let left = maps.admitted.entries().filter_map(|(entry, _)| {
             let node = match &*entry.key {
                 // A container's roles go by its name.
@@ -110,7 +111,7 @@ impl Subtraction {
                 "hostPort" if self.is_on_host_network && mirrors_container_port(maps.admitted) => {
                     return None;
                 }
-                key => self.of(maps.child(key)),
+                key => self.of(*places.get(key)?),
             };
             (!node.is_null()).then(|| Entry {
                 key: entry.key.clone(),
@@ -133,7 +134,6 @@ impl Subtraction {
         for item in lists.sent.items() {
             unmatched.entry(id(item)).or_default().push_back(item);
         }
-        let nothing = Node::default();
         let left = lists.admitted.items().map(|admitted| {
             let same_id = unmatched.entry(id(admitted)).or_default();
             let is_same = |&sent: &Field<'_>| {
@@ -143,7 +143,7 @@ impl Subtraction {
             match same_id.iter().position(is_same).and_then(|index| same_id.remove(index)) {
                 Some(sent) => self.of(lists.items(sent, admitted)),
                 None if admitted.peek().is_some_and(is_servers) => Node::default(),
-                None => self.of(lists.items(Field::root(&nothing), admitted)),
+                None => self.of(lists.items(Field::root(&NOTHING), admitted)),
             }
         });
         let left: Vec<Node> = left.collect();

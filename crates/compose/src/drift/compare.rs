@@ -1,14 +1,18 @@
 //! Telling whether two values mean the same to the server.
 
+use foldhash::HashMap;
 use podwright_check::api::QuantityField;
 use podwright_check::schema::Type;
 use podwright_document::view::{Field, View};
-use podwright_document::{Findings, Node, Quoted, mark_secret};
+use podwright_document::{Findings, Node, Origin, Quoted, Value, mark_secret};
 
 use super::defaults::{is_implied, mirrors_container_port};
 use crate::layout::Slot;
 use crate::rules::DRIFT;
 use crate::text::{is_blank, scalar_text};
+
+/// Stands on the sent side of what was only admitted.
+pub(super) static NOTHING: Node = Node { value: Value::Null, origin: Origin::GENERATED };
 
 /// The same place in both objects.
 #[derive(Clone, Copy)]
@@ -37,6 +41,22 @@ impl<'a> Pair<'a> {
         Self { sent: self.sent.child(key), admitted: self.admitted.child(key), slot: self.slot.child(key) }
     }
 
+    /// The places of every key that either map has. Labels and data can be too many to look up one by one.
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        let by_key = |map: Field<'a>| map.entries().map(|(_, it)| (it.key(), it)).collect::<HashMap<_, _>>();
+        let (in_sent, in_admitted) = (by_key(self.sent), by_key(self.admitted));
+        let kept = self.sent.entries().map(move |(_, sent)| {
+            (sent, in_admitted.get(sent.key()).copied().unwrap_or_else(|| self.admitted.child(sent.key())))
+        });
+        let new = self.admitted.entries().map(|(_, it)| it).filter(move |it| !in_sent.contains_key(it.key()));
+        let new = new.map(|admitted| (Field::root(&NOTHING).child(admitted.key()), admitted));
+        kept.chain(new).map(move |(sent, admitted)| Self {
+            sent,
+            admitted,
+            slot: self.slot.child(sent.key()),
+        })
+    }
+
     /// Two items of these lists.
     pub(super) fn items(self, sent: Field<'a>, admitted: Field<'a>) -> Self {
         Self { sent, admitted, slot: self.slot.item() }
@@ -51,13 +71,14 @@ impl<'a> Pair<'a> {
             (Some(only), None) | (None, Some(only)) => (!is_implied(key, only)).then_some(self),
             (Some(sent), Some(admitted)) if sent.as_map().is_some() && admitted.as_map().is_some() => {
                 // Off the host's network, a new host port is caught among the additions.
-                let is_servers = |key: &str| key == "hostPort" && mirrors_container_port(self.admitted);
-                let new = admitted
-                    .entries()
-                    .iter()
-                    .filter(|it| sent.get(&it.key).is_none() && !is_servers(&it.key));
-                let mut keys = sent.entries().iter().chain(new);
-                keys.find_map(|entry| self.child(&entry.key).difference(additions))
+                let is_servers = |child: &Self| {
+                    child.sent.key() == "hostPort"
+                        && !child.sent.is_set()
+                        && mirrors_container_port(self.admitted)
+                };
+                self.children()
+                    .filter(|child| !is_servers(child))
+                    .find_map(|child| child.difference(additions))
             }
             (Some(sent), Some(admitted)) if sent.is_scalar() || admitted.is_scalar() => {
                 // The server fills in a zero as it does a gap.

@@ -47,11 +47,8 @@ impl Comparison {
                 && outer.sent.entries().len() == 0
                 && outer.admitted.peek() == inner.admitted.peek();
             for maps in [inner].into_iter().chain((!is_inherited).then_some(outer)) {
-                let keys =
-                    maps.sent.entries().chain(maps.admitted.entries()).map(|(entry, _)| entry.key.as_str());
-                for key in keys.filter(|key| ownership.reserves(sort, key)).collect::<BTreeSet<_>>() {
-                    self.free_key(maps.child(key));
-                }
+                let reserved = maps.children().filter(|values| ownership.reserves(sort, values.sent.key()));
+                reserved.for_each(|values| self.free_key(values));
             }
         }
     }

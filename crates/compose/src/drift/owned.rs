@@ -97,7 +97,7 @@ impl Comparison {
     }
 
     /// Reports an item that is gone or in any way changed.
-    pub(super) fn same_item<'a>(&mut self, lists: Pair<'a>, sent: Field<'a>) {
+    fn same_item<'a>(&mut self, lists: Pair<'a>, sent: Field<'a>) {
         let is_same = |admitted| lists.items(sent, admitted).difference(Additions::Refused).is_none();
         if !lists.admitted.items().any(is_same)
             && let Some(admitted) = self.counterpart(lists, sent)

@@ -66,11 +66,21 @@ impl Comparison {
             self.compare(containers.child("securityContext"), Additions::Allowed);
             self.owned(containers, &plan.part_for(&plan.roles_of(lists.sent.key(), name(sent))));
 
-            let mounts = containers.child("volumeMounts");
-            let is_restrained = |&mount: &Field<'_>| {
-                mount.get::<Flag>("readOnly").is_true() || ownership.reserves(Reserved::Volume, name(mount))
-            };
-            mounts.sent.items().filter(is_restrained).for_each(|mount| self.same_item(mounts, mount));
+            self.mounts(containers.child("volumeMounts"), ownership);
+        }
+    }
+
+    /// A mount that is read-only, or of a reserved volume, stays exactly as it was.
+    fn mounts<'a>(&mut self, lists: Pair<'a>, ownership: &Ownership<'_>) {
+        let path = |mount: Field<'a>| mount.get::<Text>("mountPath").as_str();
+        let by_path: HashMap<_, _> = lists.admitted.items().rev().map(|mount| (path(mount), mount)).collect();
+        for sent in lists.sent.items() {
+            if sent.get::<Flag>("readOnly").is_true() || ownership.reserves(Reserved::Volume, name(sent)) {
+                match by_path.get(path(sent)) {
+                    Some(&admitted) => drop(self.compare(lists.items(sent, admitted), Additions::Refused)),
+                    None => self.removed_item(lists, sent),
+                }
+            }
         }
     }
 

@@ -245,6 +245,8 @@ fn a_companion_alone_may_mount_the_workspace_and_only_on_the_grants_terms() {
     for place in [MAIN, INIT] {
         assert_errors(place, &[(&grant(""), "volumeMounts[0]")]);
     }
+    let ephemeral = format!("ephemeralContainers: [{{name: debug, image: a, {}}}]", grant(""));
+    assert_errors(SPEC, &[(&ephemeral, "ephemeralContainers ephemeralContainers[0].volumeMounts[0]")]);
 }
 
 #[test]
