@@ -16,6 +16,11 @@ use crate::run::Output;
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 /// The kubelet can take a second to close the log of a container that has ended. Reading it again is faster.
 const DRAINED_AFTER: Duration = Duration::from_millis(30);
+/// How long a log that is known to hold more may pause, once its container has ended.
+const LONGEST_STALL: Duration = Duration::from_secs(2);
+/// Up to this many lines are sooner read again than asked about.
+const CHEAP_OVERLAP: usize = 500;
+const TAIL_LINES: usize = 4;
 /// How long to ask again for a finished log that the cluster says it does not have.
 const LAST_READ_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -101,6 +106,9 @@ impl Follower<'_> {
     async fn read_to_end(&self, part: Part, seen: &mut Seen, is_complete: bool) -> Result<(), ApiError> {
         let (mut outage, mut absence) = (Outage::new(self.patience), Outage::new(LAST_READ_PATIENCE));
         let cause = loop {
+            if part == Part::Latest && self.tail(seen).await.is_some_and(|tail| seen.ends_with(&tail)) {
+                return Ok(());
+            }
             let count = seen.count();
             let end = self.read(part, seen, std::future::pending::<()>()).await;
             if seen.count() > count {
@@ -133,18 +141,23 @@ impl Follower<'_> {
     /// Reads one reply. Once `moved_on` is ready, it is abandoned as soon as it runs dry.
     async fn read(&self, part: Part, seen: &mut Seen, moved_on: impl Future) -> Result<End, ApiError> {
         let mut moved_on = std::pin::pin!(moved_on);
-        let path = self.path(part, seen);
+        let path = self.path_of(part, seen);
         let mut stream = tokio::select! {
             stream = self.cluster.stream(Action::READ_LOG, &path) => stream?,
             _ = &mut moved_on => return Ok(End::Abandoned),
         };
         let (mut lines, mut reading) = (Lines::default(), seen.read());
-        let (mut longest_silence, mut complaint) = (LONGEST_SILENCE, None);
+        let (mut has_moved_on, mut tail, mut complaint) = (false, None::<Vec<_>>, None);
         let end = loop {
+            let longest_silence = match &tail {
+                _ if !has_moved_on => LONGEST_SILENCE,
+                Some(tail) if !reading.seen().ends_with(tail) => LONGEST_STALL,
+                _ => DRAINED_AFTER,
+            };
             let next = tokio::select! {
                 next = timeout(longest_silence, stream.next()) => next,
-                _ = &mut moved_on, if longest_silence != DRAINED_AFTER => {
-                    longest_silence = DRAINED_AFTER;
+                _ = &mut moved_on, if !has_moved_on => {
+                    (has_moved_on, tail) = (true, self.tail(reading.seen()).await);
                     continue;
                 }
             };
@@ -168,6 +181,27 @@ impl Follower<'_> {
         end.map_err(|failure| self.cluster.error(Action::READ_LOG, failure))
     }
 
+    /// The stamps of the log's last lines, if knowing them could save reading a burst a second time.
+    async fn tail(&self, seen: &Seen) -> Option<Vec<Timestamp>> {
+        if seen.overlap() <= CHEAP_OVERLAP {
+            return None;
+        }
+        let path = self.path(&[("tailLines", &TAIL_LINES.to_string())]);
+        let fetch = async {
+            let (mut stream, mut text) =
+                (self.cluster.stream(Action::READ_LOG, &path).await.ok()?, Vec::new());
+            while let Some(bytes) = stream.next().await.ok()? {
+                text.extend_from_slice(&bytes);
+            }
+            text.split_inclusive(|&byte| byte == b'\n')
+                .map(|line| Some(split_stamp(line)?.0))
+                .collect::<Option<Vec<_>>>()
+        };
+        let tail = timeout(LONGEST_STALL, fetch).await.ok()??;
+        // A reply that was cut short could end at the last line seen.
+        (tail.len() == TAIL_LINES).then_some(tail)
+    }
+
     /// Writes the lines that are new. Returns the last line if it is not the container's.
     async fn pass_on<'l>(
         &self,
@@ -188,16 +222,19 @@ impl Follower<'_> {
         unstamped.map(|words| String::from_utf8_lossy(words.trim_ascii()).into_owned())
     }
 
-    fn path(&self, part: Part, seen: &Seen) -> String {
-        let since = seen.resume_from().filter(|_| part != Part::Previous).map(|since| since.to_string());
-        let query = [
-            ("container", &*self.container),
-            ("timestamps", "true"),
-            ("follow", if part == Part::Live { "true" } else { "" }),
-            ("previous", if part == Part::Previous { "true" } else { "" }),
-            ("sinceTime", since.as_deref().unwrap_or_default()),
-        ];
-        with_query(Resource::POD.object_path(self.cluster.namespace(), &self.pod) + "/log", query)
+    fn path_of(&self, part: Part, seen: &Seen) -> String {
+        let since = seen.resume_from().map(|since| since.to_string()).unwrap_or_default();
+        match part {
+            Part::Live => self.path(&[("sinceTime", &since), ("follow", "true")]),
+            Part::Latest => self.path(&[("sinceTime", &since)]),
+            Part::Previous => self.path(&[("previous", "true")]),
+        }
+    }
+
+    fn path(&self, options: &[(&str, &str)]) -> String {
+        let query = [("container", &*self.container), ("timestamps", "true")];
+        let path = Resource::POD.object_path(self.cluster.namespace(), &self.pod) + "/log";
+        with_query(path, query.iter().chain(options).copied())
     }
 
     fn warn_of_loss(&self, cause: &str) {

@@ -45,6 +45,20 @@ impl Seen {
         Timestamp::from_second(self.stretches.iter().map(Stretch::window_start).max()?).ok()
     }
 
+    /// How many lines that were passed on a new reading would bring again.
+    pub(super) fn overlap(&self) -> usize {
+        self.stretches.last().map_or(0, |stretch| stretch.recent.len())
+    }
+
+    /// Whether `tail`, the stamps of a log's last lines, shows that all of the log was passed on.
+    pub(super) fn ends_with(&self, tail: &[Timestamp]) -> bool {
+        // Stamps that repeat in a pattern would also match a few lines too early.
+        let is_telling = tail.last().is_some_and(|last| tail.first().is_some_and(|first| first < last))
+            && tail.is_sorted();
+        let recent = self.stretches.last().into_iter().flat_map(|stretch| stretch.recent.iter().rev());
+        is_telling && recent.take(tail.len()).eq(tail.iter().rev())
+    }
+
     /// How many lines there were.
     pub(super) fn count(&self) -> u64 {
         self.count
@@ -102,6 +116,11 @@ impl Reading<'_> {
         true
     }
 
+    /// What has been passed on, by this reading too.
+    pub(super) fn seen(&self) -> &Seen {
+        self.seen
+    }
+
     /// Whether the reading did not join up with what was seen before it.
     pub(super) fn follows_gap(&self) -> bool {
         self.follows_gap
@@ -155,6 +174,18 @@ mod tests {
                 passed.extend(read(&mut seen, &log, since, count));
             }
             prop_assert_eq!(passed, (0..log.len()).collect::<Vec<_>>());
+        }
+
+        #[test]
+        fn a_tail_vouches_only_for_a_log_that_was_read_to_its_end(
+            mut stamps in prop::collection::vec(0..4_i64, 4..12),
+            unread in 0..3_usize,
+        ) {
+            stamps.sort_unstable();
+            let log: Vec<_> = stamps.into_iter().map(at).collect();
+            let (mut seen, tail) = (Seen::default(), &log[log.len() - 3..]);
+            read(&mut seen, &log, None, log.len() - unread);
+            prop_assert_eq!(seen.ends_with(tail), unread == 0 && tail[0] < tail[2]);
         }
     }
 

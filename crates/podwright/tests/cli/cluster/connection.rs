@@ -25,7 +25,13 @@ fn deal(method: &'static str, part: &'static str, fates: &[Fate]) -> impl FnMut(
 fn cut_logs_and_watches() -> impl FnMut(&str) -> Fate {
     let mut logs = deal("GET", "/log?", &LOG_CUTS.map(Fate::CutReplyAt));
     let mut watches = deal("GET", "watch=true", &[Fate::CutReplyAt(900); 6]);
-    move |request| if request.contains("/log?") { logs(request) } else { watches(request) }
+    move |request| {
+        if request.contains("/log?") && !request.contains("tailLines") {
+            logs(request)
+        } else {
+            watches(request)
+        }
+    }
 }
 
 /// Lines that repeat and bursts that share a second are the hard cases. The container waits for [`release`],
