@@ -45,9 +45,9 @@ use foldhash::HashMap;
 use podwright_document::view::{Field, Text, View};
 use podwright_document::{Node, Quoted, Rule, one_of};
 
-pub(crate) use definition::check_definition;
-
 use self::catalogue::Catalogues;
+pub use self::cel::syntax_error as cel_syntax_error;
+pub(crate) use self::definition::check_definition;
 use self::resource::Resource;
 use crate::api::apiextensions_v1::{CustomResourceDefinition, CustomResourceDefinitionSpec};
 use crate::context::Context;

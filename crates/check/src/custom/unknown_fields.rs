@@ -42,7 +42,7 @@ fn walk<'a>(
     }
     let is_open = is_open || schema.keeps_unknown_fields;
     if schema.is_resource {
-        embedded_header(value, cx);
+        embedded_header(value, schema, cx);
     }
     fields(value, schema, is_open, outer, cx);
     if schema.items.is_some() || !is_open {
@@ -107,14 +107,16 @@ pub(super) fn report<'a>(
     }
 }
 
-fn embedded_header(resource: Field<'_>, cx: &mut Context<'_>) {
+fn embedded_header(resource: Field<'_>, schema: &Schema, cx: &mut Context<'_>) {
     let [api_version, kind]: [Text; 2] = ["apiVersion", "kind"].map(|key| resource.get(key));
     if kind == "Secret" {
         ["data", "stringData"].iter().filter_map(|key| resource.child(key).peek()).for_each(mark_secret);
     }
     for text in [api_version, kind] {
         decode(text.field(), &Type::String, cx);
-        cx.require(text);
+        if text.is_set() || schema.property(text.key()).is_none_or(|property| property.default.is_none()) {
+            cx.require(text);
+        }
     }
     if metadata::group_and_version(api_version.as_str()).is_none() {
         cx.error(

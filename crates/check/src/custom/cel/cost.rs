@@ -1,7 +1,7 @@
 //! The server's measure of cost. The same prices give the estimate for a rule and the cost of running it.
 
 use super::types::Type;
-use crate::custom::schema::{JsonType, Schema};
+use crate::custom::schema::Schema;
 
 pub(super) const UNBOUNDED: u64 = u64::MAX;
 pub(super) const NEW_LIST: u64 = 10;
@@ -174,12 +174,11 @@ fn largest(schema: &Schema) -> u64 {
 /// The length of the shortest JSON for a value.
 fn fewest_bytes(schema: &Schema) -> u64 {
     let member = |name: &String| {
-        let field =
-            schema.property(name).filter(|field| field.default.is_none() && Type::of(field).is_some())?;
+        let field = schema.property(name).filter(|field| !field.has_default && Type::of(field).is_some())?;
         Some(name.len() as u64 + 4 + fewest_bytes(field))
     };
     match Type::of(schema) {
-        Some(Type::Object(_)) if schema.is(JsonType::Object) => {
+        Some(Type::Object(_)) => {
             let required: foldhash::HashSet<_> = schema.required.iter().collect();
             2 + required.into_iter().filter_map(member).sum::<u64>()
         }

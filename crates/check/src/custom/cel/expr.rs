@@ -8,7 +8,7 @@ pub(super) enum Expr {
     Constant(Constant),
     /// `self`.
     This,
-    /// `oldSelf`, which a new object lacks.
+    /// An optional `oldSelf`, which a new object lacks.
     Old,
     /// A loop's or a binding's variable, counted from the outermost.
     Local(usize),

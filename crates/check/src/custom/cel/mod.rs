@@ -88,6 +88,11 @@ impl Program {
     }
 }
 
+/// Why `source` is not CEL, if it is not, whatever its variables are.
+pub fn syntax_error(source: &str) -> Option<String> {
+    if let Err(CompileError::Invalid(reason)) = syntax::parse(source) { Some(reason) } else { None }
+}
+
 /// An error that the server would have too.
 #[cold]
 fn error(reason: impl Into<String>) -> Box<Fault> {

@@ -1,7 +1,7 @@
 //! Parsing, and telling loops from calls.
 
 use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, IdedExpr, LiteralValue, operators};
-use cel::parser::PrattParser;
+use cel::parser::pratt_parser::{Lexer, PrattParser, TokenKind};
 use podwright_document::Printable;
 
 use super::CompileError;
@@ -10,9 +10,9 @@ use super::expr::{Junction, LoopKind};
 /// The server's limit.
 const MOST_CHARACTERS: usize = 100_000;
 /// A chain of operators makes a tree as deep as it is long, and dropping it must not overflow the stack.
-const MOST_NODES: usize = 4_000;
+const MOST_OPERATORS: usize = 2_000;
 /// How deep an expression may nest. The server allows 250.
-pub(super) const DEPTH: u16 = 64;
+pub(super) const DEPTH: u16 = 100;
 
 /// A loop as it was written.
 pub(super) struct Macro<'e> {
@@ -29,16 +29,16 @@ pub(super) fn parse(source: &str) -> Result<IdedExpr, CompileError> {
             "it has more than the limit of {MOST_CHARACTERS} characters"
         )));
     }
-    let parser = PrattParser::new()
-        .enable_optional_syntax(true)
-        .max_recursion_depth(DEPTH)
-        .max_expression_node_count(MOST_NODES)
-        .error_recovery_limit(1);
+    if operator_count(source) > MOST_OPERATORS {
+        return Err(CompileError::Unsupported(format!(
+            "has more than the limit of {MOST_OPERATORS} operators"
+        )));
+    }
+    let parser =
+        PrattParser::new().enable_optional_syntax(true).max_recursion_depth(DEPTH).error_recovery_limit(1);
     parser.parse(source).map_err(|errors| match errors.errors.first() {
         _ if errors.errors.iter().any(|error| error.msg.contains("recursion")) => too_deep(),
-        _ if errors.errors.iter().any(|error| error.msg.contains("expression node")) => {
-            CompileError::Unsupported(format!("has more than the limit of {MOST_NODES} parts"))
-        }
+
         Some(error) => {
             let ((line, column), message) = (error.pos, error.msg.trim_start_matches("Syntax error: "));
             let line = if line > 1 { format!("line {line}, ") } else { String::new() };
@@ -46,6 +46,18 @@ pub(super) fn parse(source: &str) -> Result<IdedExpr, CompileError> {
         }
         None => CompileError::Invalid("it is malformed".into()),
     })
+}
+
+/// Counts brackets and dots too, but not what a long list of literals is made of.
+fn operator_count(source: &str) -> usize {
+    use TokenKind::{TokComma, TokEnd, TokError, TokIdent, TokInt, TokString, TokWhitespace};
+
+    let mut lexer = Lexer::new(source);
+    let tokens =
+        std::iter::repeat_with(|| lexer.lex().kind).take(source.len()).take_while(|&kind| kind != TokEnd);
+    tokens
+        .filter(|kind| !matches!(kind, TokComma | TokError | TokIdent | TokInt | TokString | TokWhitespace))
+        .count()
 }
 
 pub(super) fn too_deep() -> CompileError {

@@ -7,7 +7,7 @@ use super::structure::{items, values};
 use crate::api::apiextensions_v1::{JSONSchemaProps, ValidationRule};
 use crate::context::Context;
 use crate::custom::cel::{CompileError, Program, most_occurrences};
-use crate::custom::instance::Instance;
+
 use crate::custom::limits::Budget;
 use crate::custom::schema::{Expression, HEADER, ListType, Schema, Schemas, Validation};
 use crate::custom::validate::Validator;
@@ -27,6 +27,8 @@ struct Surroundings {
     /// Whether an old value can be found for a new one, which it cannot in a list without keys.
     has_old_value: bool,
     is_in_header: bool,
+    /// The server does not check the defaults under `additionalProperties`.
+    is_in_map: bool,
 }
 
 struct Expressions<'e, 'c> {
@@ -40,7 +42,8 @@ struct Expressions<'e, 'c> {
 
 pub(super) fn check(written: JSONSchemaProps<'_>, schemas: &Schemas, cx: &mut Context<'_>) {
     let mut expressions = Expressions { schemas, cx, budget: Budget::new(), total_cost: 0 };
-    let around = Surroundings { occurrences: Some(1), has_old_value: true, is_in_header: false };
+    let around =
+        Surroundings { occurrences: Some(1), has_old_value: true, is_in_header: false, is_in_map: false };
     expressions.walk(written, &schemas.root, around);
     if expressions.total_cost > MOST_FOR_ALL {
         let message =
@@ -51,12 +54,11 @@ pub(super) fn check(written: JSONSchemaProps<'_>, schemas: &Schemas, cx: &mut Co
 
 impl Expressions<'_, '_> {
     fn walk(&mut self, written: JSONSchemaProps<'_>, schema: &Schema, around: Surroundings) {
-        if let Some(node) = written.default().node() {
+        if written.default().is_set() && !around.is_in_map {
             if !around.is_in_header {
                 unknown_fields::check_value(written.default(), schema, self.cx);
             }
-            Validator::new(self.schemas, &mut self.budget, self.cx)
-                .check(written.default(), Instance { node, schema });
+            Validator::new(self.schemas, &mut self.budget, self.cx).check_default(written.default(), schema);
         }
         for (written, validation) in written.x_kubernetes_validations().iter().zip(&schema.rules) {
             self.validation(written, validation, schema, around);
@@ -73,7 +75,7 @@ impl Expressions<'_, '_> {
             self.walk(
                 written,
                 inner,
-                Surroundings { occurrences: times(schema.property_count.most), ..around },
+                Surroundings { occurrences: times(schema.property_count.most), is_in_map: true, ..around },
             );
         }
         if let Some(inner) = &schema.items {

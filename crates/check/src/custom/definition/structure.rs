@@ -14,14 +14,21 @@ use crate::decode::decode_loosely;
 use crate::warnings::rules::NO_EFFECT;
 
 const TYPES: [&str; 6] = ["object", "array", "string", "integer", "number", "boolean"];
-const UNSUPPORTED: [&str; 7] =
-    ["$ref", "additionalItems", "definitions", "dependencies", "id", "patternProperties", "uniqueItems"];
+const UNSUPPORTED: [&str; 8] = [
+    "$ref",
+    "$schema",
+    "additionalItems",
+    "definitions",
+    "dependencies",
+    "id",
+    "patternProperties",
+    "uniqueItems",
+];
 /// What cannot be inside `allOf`, `anyOf`, `oneOf` or `not`, beyond the `x-kubernetes-` keywords.
 const NOT_IN_LOGIC: [&str; 6] =
     ["additionalProperties", "default", "description", "nullable", "title", "type"];
 /// What cannot be at the root with the status subresource, where `status` is validated alone.
 const NOT_WITH_STATUS: [&str; 11] = [
-    "$schema",
     "allOf",
     "anyOf",
     "default",
@@ -31,6 +38,7 @@ const NOT_WITH_STATUS: [&str; 11] = [
     "not",
     "oneOf",
     "x-kubernetes-embedded-resource",
+    "x-kubernetes-int-or-string",
     "x-kubernetes-map-type",
 ];
 
@@ -181,8 +189,8 @@ impl<'c> Structure<'_, 'c> {
     /// The server decodes these two keywords apart, and loosely: it drops an unknown field in them.
     fn decode_part(&mut self, part: Field<'_>) {
         match part.peek().map(|node| &node.value) {
-            Some(Value::Bool(_)) if part.key() != "items" => {}
-            Some(Value::List(_)) if part.key() == "items" => {}
+            Some(Value::Bool(_)) => {}
+            Some(value) if part.key() == "items" && !matches!(value, Value::Map(_)) => {}
             _ => decode_loosely(part, &JSONSchemaProps::SCHEMA, self.cx),
         }
     }
@@ -271,8 +279,7 @@ impl<'c> Structure<'_, 'c> {
     }
 
     fn root_metadata(&mut self, metadata: JSONSchemaProps<'_>) {
-        let is_ignored =
-            |key| matches!(key, "type" | "default" | "properties" | "example" | "externalDocs" | "$schema");
+        let is_ignored = |key| matches!(key, "type" | "default" | "properties" | "example" | "externalDocs");
         let keywords =
             metadata.field().entries().map(|(_, it)| it).filter(|&it| is_given(it) && !is_ignored(it.key()));
         let properties =

@@ -6,7 +6,7 @@ use podwright_document::{Quoted, one_of};
 use super::{expressions, structure};
 use crate::api::apiextensions_v1::{
     CustomResourceColumnDefinition, CustomResourceDefinitionVersion, CustomResourceSubresourceScale,
-    SelectableField,
+    JSONSchemaProps, SelectableField,
 };
 use crate::context::Context;
 use crate::custom::field_path;
@@ -49,8 +49,8 @@ fn schema(version: CustomResourceDefinitionVersion<'_>, cx: &mut Context<'_>) {
         return;
     };
     let is_sound = structure::check(written, version.subresources().status().is_set(), cx);
-    let schemas = schema::read(node, Dialect::Structural);
-    selectable(version.selectable_fields(), &schemas.root, cx);
+    let schemas = schema::read(node, Dialect::ForDefaults);
+    selectable(version.selectable_fields(), written, &schemas.root, cx);
     // Defaults and rules mean little until the schema that they rest on is right.
     if is_sound {
         expressions::check(written, &schemas, cx);
@@ -95,19 +95,25 @@ fn path_under(path: Text<'_>, starts: &[&str], cx: &mut Context<'_>) {
     }
 }
 
-fn selectable<'a>(fields: List<'a, SelectableField<'a>>, root: &Schema, cx: &mut Context<'_>) {
+fn selectable<'a>(
+    fields: List<'a, SelectableField<'a>>,
+    written: JSONSchemaProps<'_>,
+    root: &Schema,
+    cx: &mut Context<'_>,
+) {
     cx.at_most_items(fields, MOST_SELECTABLE);
     cx.unique_texts("path", fields.iter().map(|field| field.json_path()));
     for path in fields.iter().map(|field| field.json_path()) {
         let Some(text) = cx.require(path).map(Text::as_str) else { continue };
+        let first = text.split('.').nth(1).unwrap_or_default();
         let is_simple = |schema: &Schema| {
             [JsonType::String, JsonType::Boolean, JsonType::Integer].iter().any(|&of| schema.is(of))
         };
-        let (rule, flaw) = match field_path::find(root, text) {
+        let (rule, flaw) = match field_path::find(root, text)
+            .filter(|_| written.properties().find(first).is_some())
+        {
             _ if text.contains('[') => (rules::INVALID_FORMAT, "can have only names with `.` before each"),
-            _ if text.split('.').nth(1) == Some("metadata") => {
-                (rules::UNSUPPORTED_VALUE, "cannot be in `metadata`")
-            }
+            _ if first == "metadata" => (rules::UNSUPPORTED_VALUE, "cannot be in `metadata`"),
             None => (rules::UNDEFINED_REFERENCE, "is not in the schema"),
             Some(schema) if !is_simple(schema) => {
                 (rules::UNSUPPORTED_VALUE, "is not a string, integer or boolean")

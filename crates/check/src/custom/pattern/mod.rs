@@ -9,11 +9,14 @@ use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::pool::Pool;
 use regex_automata::{Anchored, Input, MatchKind};
+use regex_syntax::hir::{Hir, HirKind};
 
 use super::limits::{Budget, Limit};
 
 /// The server's own limit is far higher, but no real pattern comes near this.
 const LONGEST: usize = 50_000;
+/// The server's limit.
+const MOST_REPEATS: u32 = 1000;
 /// What it takes to fill an automaton's memory once.
 const STEPS_TO_FILL: usize = 2_000_000;
 
@@ -74,18 +77,22 @@ impl Pattern {
         Ok(self.automaton(true, budget)?.search(&matched, budget)?.map(|start| start..end))
     }
 
-    fn parse(&self) -> Result<regex_syntax::hir::Hir, PatternError> {
+    fn parse(&self) -> Result<Hir, PatternError> {
         if self.source.len() > LONGEST {
             return Err(Limit::PatternMemory.into());
         }
         let translated =
             translate::from_go(&self.source).map_err(|error| PatternError::Syntax(error.into()))?;
-        regex_syntax::parse(&translated).map_err(|error| {
+        let parsed = regex_syntax::parse(&translated).map_err(|error| {
             PatternError::Syntax(match error {
                 regex_syntax::Error::Parse(error) => format!("has a mistake: {}", error.kind()),
                 _ => "names a class of characters that does not exist".into(),
             })
-        })
+        })?;
+        match repeats(&parsed) {
+            ..=MOST_REPEATS => Ok(parsed),
+            _ => Err(PatternError::Syntax(format!("repeats something more than {MOST_REPEATS} times"))),
+        }
     }
 
     fn automaton(&self, is_backward: bool, budget: &mut Budget) -> Result<&Automaton, PatternError> {
@@ -101,7 +108,7 @@ impl Pattern {
 }
 
 impl Automaton {
-    fn new(pattern: &regex_syntax::hir::Hir, is_backward: bool) -> Result<Self, Limit> {
+    fn new(pattern: &Hir, is_backward: bool) -> Result<Self, Limit> {
         let nfa = thompson::Config::new()
             .reverse(is_backward)
             .which_captures(WhichCaptures::None)
@@ -132,6 +139,17 @@ impl Automaton {
             budget.step(STEPS_TO_FILL)?;
         }
         Err(Limit::PatternMemory)
+    }
+}
+
+/// How often the most repeated part is written out, with repetitions inside others multiplied.
+fn repeats(pattern: &Hir) -> u32 {
+    let inner = pattern.kind().subs().iter().map(repeats).max().unwrap_or(1);
+    match pattern.kind() {
+        HirKind::Repetition(repetition) => {
+            inner.saturating_mul(repetition.max.unwrap_or(repetition.min).max(1))
+        }
+        _ => inner,
     }
 }
 

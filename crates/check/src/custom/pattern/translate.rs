@@ -3,8 +3,6 @@
 //! Go's `\d`, `\s`, `\w` and `\b` are ASCII, and it takes as plain text much that Rust gives a meaning:
 //! a stray `{`, `\<`, and `[`, `&&` or `--` inside a class.
 
-const MOST_REPEATS: u32 = 1000;
-
 /// What is wrong with a pattern, to follow "it".
 type Flaw = &'static str;
 
@@ -23,7 +21,7 @@ pub(super) fn from_go(pattern: &str) -> Result<String, Flaw> {
     let mut translator = Translator { rest: pattern, output: String::new() };
     let mut follows_repeat = false;
     while !translator.rest.is_empty() {
-        let is_repeat = translator.repeat()?;
+        let is_repeat = translator.repeat();
         if is_repeat && follows_repeat {
             return Err("repeats a repetition");
         }
@@ -67,30 +65,25 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn repeat(&mut self) -> Result<bool, Flaw> {
-        let is_repeat = ["*", "+", "?"].iter().any(|sign| self.copy(sign)) || self.counted_repeat()?;
+    fn repeat(&mut self) -> bool {
+        let is_repeat = ["*", "+", "?"].iter().any(|sign| self.copy(sign)) || self.counted_repeat();
         if is_repeat {
             self.copy("?");
         }
-        Ok(is_repeat)
+        is_repeat
     }
 
-    fn counted_repeat(&mut self) -> Result<bool, Flaw> {
-        let Some(inside) = self.rest.strip_prefix('{') else { return Ok(false) };
+    fn counted_repeat(&mut self) -> bool {
+        let Some(inside) = self.rest.strip_prefix('{') else { return false };
         let (counts, rest) =
             inside.split_at(inside.bytes().take_while(|byte| b"0123456789,".contains(byte)).count());
         let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
         let is_number = |digits: &str| digits == "0" || !digits.starts_with('0') && !digits.contains(',');
-        if !rest.starts_with('}') || least.is_empty() || !is_number(least) || !is_number(most) {
-            return Ok(false);
-        }
-        if [least, most]
-            .iter()
-            .any(|count| !count.is_empty() && count.parse().unwrap_or(u32::MAX) > MOST_REPEATS)
-        {
-            return Err("repeats something more than 1000 times");
-        }
-        Ok(self.copy(&format!("{{{counts}}}")))
+        rest.starts_with('}')
+            && !least.is_empty()
+            && is_number(least)
+            && is_number(most)
+            && self.copy(&format!("{{{counts}}}"))
     }
 
     fn term(&mut self) -> Result<(), Flaw> {

@@ -27,6 +27,10 @@ pub(super) struct Schema {
     pub(super) types: Vec<JsonType>,
     pub(super) nullable: bool,
     pub(super) default: Option<Node>,
+    /// Set even in the [dialect](Dialect) that leaves `default` out.
+    pub(super) has_default: bool,
+    /// Whether the default passes, once the defaults inside it are filled in.
+    pub(super) is_default_valid: OnceLock<bool>,
     pub(super) choices: Vec<Node>,
     pub(super) format: Option<&'static Format>,
     pub(super) pattern: Option<Arc<Pattern>>,
@@ -43,6 +47,8 @@ pub(super) struct Schema {
 
     /// In the order that [`position`](Self::position) needs.
     pub(super) properties: Vec<Property>,
+    /// The properties whose default is a list or a map.
+    pub(super) compound_defaults: Vec<String>,
     pub(super) others: Others,
     pub(super) required: Vec<String>,
     pub(super) property_count: Span,

@@ -32,6 +32,8 @@ const UNSUPPORTED: [&str; 11] = [
 pub(in crate::custom) enum Dialect {
     /// A definition's `openAPIV3Schema`: a field that it does not list is unknown.
     Structural,
+    /// The same, as its own defaults are checked against it: with none filled in.
+    ForDefaults,
     /// A file of a catalogue: such a field is allowed, unless `additionalProperties` is false.
     JsonSchema,
 }
@@ -95,7 +97,10 @@ impl<'a> Reader<'a> {
                 let names = value.items().iter().chain([value]).filter_map(Node::as_str);
                 schema.types = names.filter_map(JsonType::named).collect();
             }
-            ("default", _) => schema.default = Some(value.clone()),
+            ("default", _) => {
+                schema.has_default = true;
+                schema.default = (self.dialect != Dialect::ForDefaults).then(|| value.clone());
+            }
             ("enum", Value::List(choices)) => schema.choices.clone_from(choices),
             ("const", _) => schema.choices = vec![value.clone()],
             ("format", Value::Text(name)) if name == "int32" && is_of("integer") => {
@@ -133,6 +138,11 @@ impl<'a> Reader<'a> {
                 };
                 schema.properties = value.entries().iter().map(property).collect();
                 schema.properties.sort_by(|left, right| order(&left.name).cmp(&order(&right.name)));
+                let is_compound = |property: &&Property| {
+                    property.schema.default.as_ref().is_some_and(|node| !node.is_scalar())
+                };
+                schema.compound_defaults =
+                    schema.properties.iter().filter(is_compound).map(|it| it.name.clone()).collect();
             }
             ("additionalProperties", Value::Bool(true)) => schema.others = Others::Allowed,
             ("additionalProperties", Value::Bool(false)) => schema.others = Others::Forbidden,

@@ -23,7 +23,7 @@ impl Validator<'_, '_> {
                 self.check_against(at, item, items);
             }
         }
-        if count > 1 && !matches!(schema.list_type, ListType::Atomic) {
+        if count > 1 && !self.is_default && !matches!(schema.list_type, ListType::Atomic) {
             self.budget.step(count)?;
             self.unique(at, list, &schema.list_type);
         }
@@ -76,8 +76,9 @@ impl Validator<'_, '_> {
                 None => {}
             }
         }
-        // A default was held to its own schema when its definition was made.
-        if !is_own {
+        if is_own {
+            self.defaults(at, map);
+        } else {
             for (key, value) in map.defaults() {
                 self.field(at.child(key), key, value, (at, schema))?;
             }
@@ -91,6 +92,17 @@ impl Validator<'_, '_> {
             self.count(at, map.entries().count(), schema.property_count, "field");
         }
         Ok(())
+    }
+
+    /// A definition's defaults are valid as written, so only one that gets further defaults can fail.
+    fn defaults(&mut self, at: Field<'_>, map: Instance<'_>) {
+        for key in map.schema.compound_defaults.iter().filter(|key| map.node.get(key).is_none()) {
+            let Some(value) = map.get(key) else { continue };
+            let is_valid = || self.fits(at.child(key), value, value.schema) == Some(true);
+            if !value.schema.is_default_valid.get_or_init(is_valid) {
+                self.check(at.child(key), value);
+            }
+        }
     }
 
     fn field<'a>(

@@ -53,7 +53,7 @@ impl Validator<'_, '_> {
     }
 
     /// Whether `value` passes `schema`, unless that turns on a check that cannot be made.
-    fn fits(&mut self, at: Field<'_>, value: Instance<'_>, schema: &Schema) -> Option<bool> {
+    pub(super) fn fits(&mut self, at: Field<'_>, value: Instance<'_>, schema: &Schema) -> Option<bool> {
         let (before, gaps) = ((self.is_trying, self.failures, self.malformed), self.gaps);
         self.is_trying = true;
         self.check_against(at, value, schema);

@@ -27,6 +27,8 @@ pub(super) struct Validator<'v, 'c> {
     budget: &'v mut Budget,
     /// Set while trying an alternative, whose failures are only counted.
     is_trying: bool,
+    /// Set for a default in a definition, which the server checks a little differently.
+    is_default: bool,
     failures: usize,
     /// How many of the failures leave a value that rules cannot be trusted with.
     malformed: usize,
@@ -40,12 +42,31 @@ pub(super) struct Validator<'v, 'c> {
 impl<'v, 'c> Validator<'v, 'c> {
     pub(super) fn new(schemas: &'v Schemas, budget: &'v mut Budget, cx: &'v mut Context<'c>) -> Self {
         let (is_trying, failures, malformed, gaps, depth, has_stopped) = Default::default();
-        Self { schemas, cx, budget, is_trying, failures, malformed, gaps, depth, has_stopped }
+        Self {
+            schemas,
+            cx,
+            budget,
+            is_trying,
+            is_default: false,
+            failures,
+            malformed,
+            gaps,
+            depth,
+            has_stopped,
+        }
     }
 
     /// Checks `value` against its own schema, and reports at `at`, which has the same shape.
     pub(super) fn check(&mut self, at: Field<'_>, value: Instance<'_>) {
         self.check_against(at, value, value.schema);
+    }
+
+    /// Checks a definition's `default`, exactly as it is written.
+    pub(super) fn check_default(mut self, default: Field<'_>, schema: &Schema) {
+        self.is_default = true;
+        if let Some(node) = default.peek() {
+            self.check_against(default, Instance::plain(node), schema);
+        }
     }
 
     fn check_against(&mut self, at: Field<'_>, value: Instance<'_>, schema: &Schema) {

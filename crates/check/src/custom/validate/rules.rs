@@ -19,7 +19,11 @@ impl Validator<'_, '_> {
             let rule = &validation.rule;
             let outcome = match validation.compile(rule, value.schema) {
                 // A rule about a change has nothing to say about a new object.
-                Ok(program) if program.uses_old_self && !validation.has_optional_old_self => continue,
+                Ok(program)
+                    if program.uses_old_self && !validation.has_optional_old_self && !self.is_default =>
+                {
+                    continue;
+                }
                 Ok(program) => program.holds(value, self.budget),
                 Err(error) => Err(Box::new(Fault::Unsupported(error.to_string()))),
             };

@@ -145,7 +145,11 @@ impl<'s> Checker<'s> {
         arguments: &[Typed<'s>],
     ) -> Result<(Vec<&'static Function>, Typed<'s>), CompileError> {
         let types: Vec<_> = arguments.iter().map(|argument| &argument.of).collect();
-        let operands: Vec<_> = arguments.iter().map(|argument| self.operand(argument)).collect();
+        let operand = |typed: &Typed<'s>| match self.operand(typed) {
+            operand if typed.of.has_fixed_size() => Operand { size: 1, ..operand },
+            operand => operand,
+        };
+        let operands: Vec<_> = arguments.iter().map(operand).collect();
         let (mut overloads, mut result) = (Vec::new(), Typed::new(Expr::This, Type::Open, 0));
         for function in library::named(name) {
             let Some(of) = function.result(is_method, &types) else { continue };
@@ -205,6 +209,8 @@ fn prepare_literals(
     overloads: &[&Function],
     arguments: &mut [Typed<'_>],
 ) -> Result<(), CompileError> {
+    let item_types =
+        arguments.last_mut().map(|last| std::mem::take(&mut last.item_types)).unwrap_or_default();
     match arguments {
         [_, Typed { expr: Expr::Constant(constant), .. }, ..]
             if overloads.iter().any(|it| it.takes_pattern()) =>
@@ -219,6 +225,24 @@ fn prepare_literals(
         [Typed { expr: Expr::Constant(constant), .. }] if CONVERSIONS.contains(&name) => {
             library::call(overloads, &[constant.value()], &mut Budget::new())
                 .map_err(|_| invalid(format!("the literal in `{name}(…)` is not valid")))?;
+        }
+        [
+            Typed { expr: Expr::Constant(Constant::Text(template)), .. },
+            Typed { expr: Expr::List(values), .. },
+        ] if name == "format" => {
+            let verbs = library::verbs(template).ok_or_else(|| invalid("`format` has a malformed clause"))?;
+            if verbs.len() != values.len() {
+                return Err(invalid(format!(
+                    "`format` has {} clauses, but {} values",
+                    verbs.len(),
+                    values.len()
+                )));
+            }
+            if let Some((verb, of)) =
+                verbs.iter().zip(item_types).find(|(verb, of)| !library::verb_takes(**verb, of))
+            {
+                return Err(invalid(format!("`%{verb}` cannot format `{of}`")));
+            }
         }
         _ => {}
     }

@@ -10,7 +10,7 @@ use super::cost::{NEW_LIST, NEW_MAP, Place, UNBOUNDED};
 use super::expr::{Constant, Element, Expr, Member};
 use super::library::{TYPE_NAMES, needed_change};
 use super::syntax::{self, Macro};
-use super::types::{Type, unescape};
+use super::types::{Type, is_reserved, unescape};
 use super::{CompileError, Program};
 use crate::Change;
 use crate::custom::schema::Schema;
@@ -30,6 +30,8 @@ struct Typed<'s> {
     size: Option<u64>,
     /// The same for its items or values.
     item_size: Option<u64>,
+    /// The type of each item of a literal list.
+    item_types: Vec<Type<'s>>,
 }
 
 struct Variable<'s> {
@@ -78,7 +80,7 @@ pub(super) fn program<'s>(
 
 impl<'s> Typed<'s> {
     fn new(expr: Expr, of: Type<'s>, cost: u64) -> Self {
-        Self { expr, of, cost, place: Place::Nowhere, size: None, item_size: None }
+        Self { expr, of, cost, place: Place::Nowhere, size: None, item_size: None, item_types: Vec::new() }
     }
 
     fn largest(&self) -> u64 {
@@ -138,7 +140,12 @@ impl<'s> Checker<'s> {
                 None if name == "self" => (Expr::This, this, root),
                 None if name == "oldSelf" => {
                     self.uses_old_self = true;
-                    (Expr::Old, if self.has_optional_old_self { this.optional() } else { this }, root)
+                    // A rule that needs an old value is run only on a default, which the server compares with itself.
+                    if self.has_optional_old_self {
+                        (Expr::Old, this.optional(), root)
+                    } else {
+                        (Expr::This, this, root)
+                    }
                 }
                 None => {
                     return type_named(name)
@@ -162,6 +169,8 @@ impl<'s> Checker<'s> {
             cost.saturating_add((is_optional || matches!(outer, Type::Object(_) | Type::Map(..))).into());
         let place = match is_optional {
             true => Place::Nowhere,
+            // The server reads such a field without its escape, but then finds no size for it.
+            false if is_reserved(name) => Place::Lost,
             false => place.part(self.root, |schema| schema.property(&unescape(name)).map(Place::At)),
         };
         let typed = match is_optional || matches!(outer, Type::Optional(_)) {
@@ -178,7 +187,12 @@ impl<'s> Checker<'s> {
             .map(|(index, item)| self.element(item, list.optional_indices.contains(&index), &mut items));
         let expr = Expr::List(elements.collect::<Result<_, _>>()?);
         let typed = Typed::new(expr, items.of.list(), items.cost.saturating_add(NEW_LIST));
-        Ok(Typed { size: Some(list.elements.len() as u64), item_size: Some(items.size), ..typed })
+        Ok(Typed {
+            size: Some(list.elements.len() as u64),
+            item_size: Some(items.size),
+            item_types: items.each,
+            ..typed
+        })
     }
 
     fn map(&mut self, map: &MapExpr) -> Checked<'s> {
@@ -213,6 +227,7 @@ impl<'s> Checker<'s> {
         };
         (column.cost, column.size) =
             (column.cost.saturating_add(typed.cost), column.size.max(typed.largest()));
+        column.each.push(of);
         Ok(Element { expr: typed.expr, is_optional })
     }
 }
@@ -222,11 +237,12 @@ struct Column<'s> {
     of: Type<'s>,
     cost: u64,
     size: u64,
+    each: Vec<Type<'s>>,
 }
 
 impl Default for Column<'_> {
     fn default() -> Self {
-        Self { of: Type::Open, cost: 0, size: 0 }
+        Self { of: Type::Open, cost: 0, size: 0, each: Vec::new() }
     }
 }
 

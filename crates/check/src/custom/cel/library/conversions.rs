@@ -68,8 +68,8 @@ functions! { budget;
         [Ip(address)] => address.to_string(),
         [Cidr(address, bits)] => format!("{address}/{bits}"),
     }
-    "duration": "(duration) duration | (string) duration | (int) duration", Flat {
-        [Duration(nanos) | Int(nanos)] => Duration(*nanos),
+    "duration": "(duration) duration | (string) duration", Flat {
+        [Duration(nanos)] => Duration(*nanos),
         [Text(text)] => Duration(converted("duration", time::go_duration(text))?),
     }
     "timestamp": "(timestamp) timestamp | (string) timestamp | (int) timestamp", Flat {

@@ -1,34 +1,71 @@
 //! `format` and `strings.quote`.
 
 use super::conversions::scalar_text;
+use crate::custom::cel::types::Type;
 use crate::custom::cel::value::{Items, Value};
 use crate::custom::cel::{Fault, Outcome, error};
 use crate::custom::limits::Budget;
 
 const DEFAULT_PRECISION: usize = 6;
 
+/// A template's next text, and the clause after that.
+struct Piece<'t> {
+    plain: &'t str,
+    verb: char,
+    precision: usize,
+    rest: &'t str,
+}
+
 pub(super) fn format(template: &str, values: &Items<'_>, budget: &mut Budget) -> Outcome<String> {
     let (mut output, mut rest, mut values) = (String::new(), template, values.iter());
-    while let Some((plain, clause)) = rest.split_once('%') {
-        output += plain;
-        let verb = clause.trim_start_matches(|c: char| c == '.' || c.is_ascii_digit());
-        let precision = clause.split_at(clause.len() - verb.len()).0.strip_prefix('.');
-        let precision =
-            precision.map_or(Ok(DEFAULT_PRECISION), |digits| digits.parse::<u8>().map(usize::from));
-        let mut characters = verb.chars();
-        let piece = match (characters.next(), precision) {
-            (Some('%'), _) => "%".into(),
-            (Some(verb), Ok(precision)) => {
-                let value = values.next().unwrap_or_else(|| Err(error("`format` has too few values")))?;
-                clause_text(verb, precision, &value, budget)?
-            }
-            _ => return Err(error("`format` has a malformed clause")),
+    while rest.contains('%') {
+        let piece = next_piece(rest).ok_or_else(|| error("`format` has a malformed clause"))?;
+        let text = if piece.verb == '%' {
+            "%".into()
+        } else {
+            let value = values.next().unwrap_or_else(|| Err(error("`format` has too few values")))?;
+            clause_text(piece.verb, piece.precision, &value, budget)?
         };
-        budget.step(piece.len())?;
-        output += &piece;
-        rest = characters.as_str();
+        budget.step(text.len())?;
+        output.extend([piece.plain, &text]);
+        rest = piece.rest;
     }
     Ok(output + rest)
+}
+
+/// The letter of each clause that takes a value, unless one is malformed.
+pub(in crate::custom::cel) fn verbs(mut template: &str) -> Option<Vec<char>> {
+    let mut verbs = Vec::new();
+    while template.contains('%') {
+        let piece = next_piece(template)?;
+        verbs.extend(Some(piece.verb).filter(|&verb| verb != '%'));
+        template = piece.rest;
+    }
+    Some(verbs)
+}
+
+pub(in crate::custom::cel) fn verb_takes(verb: char, of: &Type<'_>) -> bool {
+    match (verb, of) {
+        (_, Type::Dyn | Type::Open) => true,
+        ('s', _) => !matches!(of, Type::Object(_) | Type::Opaque(_) | Type::Optional(_)),
+        ('f' | 'e', _) => matches!(of, Type::Double | Type::Text),
+        ('b', Type::Bool) | ('x' | 'X', Type::Text | Type::Bytes) => true,
+        _ => matches!(of, Type::Int | Type::Uint),
+    }
+}
+
+fn next_piece(template: &str) -> Option<Piece<'_>> {
+    let (plain, clause) = template.split_once('%')?;
+    let (precision, rest) = match clause.strip_prefix('.') {
+        Some(digits) => {
+            let (digits, rest) = digits.split_at(digits.bytes().take_while(u8::is_ascii_digit).count());
+            (digits.parse::<u8>().ok()?.into(), rest)
+        }
+        None => (DEFAULT_PRECISION, clause),
+    };
+    let mut characters = rest.chars();
+    let verb = characters.next().filter(|&verb| "%sdfebxXo".contains(verb))?;
+    Some(Piece { plain, verb, precision, rest: characters.as_str() })
 }
 
 fn clause_text(verb: char, precision: usize, value: &Value<'_>, budget: &mut Budget) -> Outcome<String> {

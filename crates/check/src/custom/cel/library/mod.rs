@@ -31,6 +31,7 @@ mod text;
 mod time;
 
 pub(super) use conversions::TYPE_NAMES;
+pub(super) use formatting::{verb_takes, verbs};
 pub(super) use kubernetes::{Amount, NamedFormat};
 pub(super) use lists::sort_by;
 

@@ -20,15 +20,16 @@ functions! { budget;
     "indexOf": "string.(string) int | string.(string, int) int", Scan {
         [Text(text), Text(part)] => position(text, text.find(&**part)),
         [Text(text), Text(part), Int(from)] => {
-            let (before, rest) = split(text, *from)?;
+            let (before, rest) = split(text, (*from).min(length(text)))?;
             position(text, rest.find(&**part).map(|offset| before.len() + offset))
         },
     }
     "lastIndexOf": "string.(string) int | string.(string, int) int", Scan {
         [Text(text), Text(part)] => position(text, text.rfind(&**part)),
         [Text(text), Text(part), Int(from)] => {
-            let end = text.floor_char_boundary(split(text, *from)?.0.len() + part.len());
-            position(text, text.split_at(end).0.rfind(&**part))
+            let (before, rest) = split(text, (*from).min(length(text)))?;
+            let searched = text.split_at(text.floor_char_boundary(before.len() + part.len())).0;
+            position(text, searched.rfind(&**part).filter(|_| part.is_empty() || !rest.is_empty()))
         },
     }
     "lowerAscii": "string.() string", Rewrite(1) { [Text(text)] => text.to_ascii_lowercase() }
@@ -71,6 +72,10 @@ functions! { budget;
 /// An optional last argument, where a negative number means no limit.
 fn limit(rest: &[Value<'_>]) -> usize {
     if let [Int(most)] = rest { usize::try_from(*most).unwrap_or(usize::MAX) } else { usize::MAX }
+}
+
+fn length(text: &str) -> i64 {
+    i64::try_from(text.chars().count()).unwrap_or(i64::MAX)
 }
 
 fn split(text: &str, index: i64) -> Outcome<(&str, &str)> {
