@@ -5,6 +5,7 @@
 mod case;
 mod check;
 mod compose;
+mod custom;
 mod export;
 mod import;
 mod manifests;
@@ -50,6 +51,7 @@ fn cases(args: &Args) -> Result<Vec<Case>> {
     cases.extend(status::cases());
     cases.extend(compose::cases());
     cases.extend(export::cases());
+    cases.extend(custom::cases());
     Ok(cases)
 }
 

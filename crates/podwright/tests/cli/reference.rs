@@ -1,7 +1,7 @@
 //! Asking a real API server.
 
 use assert_cmd::Command;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{Outcome, path_from_env};
 
@@ -9,8 +9,9 @@ use crate::support::{Outcome, path_from_env};
 pub(crate) fn kubectl(args: &[&str], objects: &[Value]) -> Outcome {
     let mut kubectl = Command::new("kubectl");
     kubectl.arg("--kubeconfig").arg(path_from_env("PODWRIGHT_REFERENCE_KUBECONFIG"));
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
-    Outcome::of(kubectl.args(args).args(["--filename", "-"]).write_stdin(list.to_string()))
+    // Not a List, which kubectl would validate itself and refuse whole.
+    let stream: String = objects.iter().map(|object| format!("{object}\n")).collect();
+    Outcome::of(kubectl.args(args).args(["--filename", "-"]).write_stdin(stream))
 }
 
 /// Asserts that a strict dry run creates every object. Their namespaces must exist.
