@@ -42,7 +42,7 @@ pub use finding::{Finding, Related, Rule, Severity, has_errors};
 pub use findings::{Draft, Findings};
 pub use node::{Entry, Map, Node, NodeId, Value};
 pub use origin::{Line, Origin, Position};
-pub use path::{FieldPath, Step};
+pub use path::{FieldPath, Lookup, Step};
 pub use read::{
     Document, Sources, limits, parse, parse_embedded, parse_embedded_json, parse_str, plain_scalar, rules,
 };

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 
-use crate::{Node, Origin, Printable};
+use crate::{Node, NodeId, Origin, Printable};
 
 /// A path such as `spec.containers[0].image` or `metadata.labels["app.kubernetes.io/name"]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,6 +30,30 @@ impl FieldPath {
             Step::Key(key) => node.get(key),
             Step::Index(index) => node.items().get(*index),
         })
+    }
+}
+
+/// Follows many paths through the same trees, without searching a large map for each.
+#[derive(Debug, Default)]
+pub struct Lookup<'a>(HashMap<NodeId, HashMap<&'a str, &'a Node>>);
+
+impl<'a> Lookup<'a> {
+    /// As [`FieldPath::find`].
+    pub fn find(&mut self, root: &'a Node, path: &FieldPath) -> Option<&'a Node> {
+        path.steps.iter().try_fold(root, |node, step| match step {
+            Step::Key(key) => self.get(node, key),
+            Step::Index(index) => node.items().get(*index),
+        })
+    }
+
+    /// As [`Node::get`].
+    pub fn get(&mut self, map: &'a Node, key: &str) -> Option<&'a Node> {
+        const FEW_KEYS: usize = 32;
+        if map.entries().len() <= FEW_KEYS {
+            return map.get(key);
+        }
+        let by_key = || map.entries().iter().map(|entry| (&*entry.key, &entry.node)).collect();
+        self.0.entry(map.id()).or_insert_with(by_key).get(key).copied()
     }
 }
 

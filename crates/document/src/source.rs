@@ -5,6 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::{Origin, Position};
 
+/// The characters of a longer line are counted in blocks of this size.
+const BLOCK_BYTES: usize = 1024;
+
 /// The text of one document, and where in its file it begins.
 ///
 /// Nodes and findings share it, so it lives exactly as long as something may still quote it.
@@ -16,6 +19,8 @@ pub struct Source {
     host: Option<Origin>,
     secrets: Mutex<Secrets>,
     line_starts: OnceLock<Vec<usize>>,
+    /// The number of characters before each block, once a place far into a line is asked for.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 /// What cutting the stream found out about a document.
@@ -37,8 +42,8 @@ struct Secrets {
 
 impl Source {
     pub(crate) fn new(name: Arc<str>, text: String, start: Position, content: Content) -> Self {
-        let (secrets, line_starts) = Default::default();
-        Self { name, text, start, content, host: None, secrets, line_starts }
+        let (secrets, line_starts, block_starts) = Default::default();
+        Self { name, text, start, content, host: None, secrets, line_starts, block_starts }
     }
 
     /// Text that is in no file, such as an argument, so that findings can still mark it.
@@ -89,8 +94,28 @@ impl Source {
         let end = starts.get(index + 1).copied().unwrap_or(self.text.len());
         let length = self.slice(start..end).trim_end_matches(['\r', '\n']).len();
         let first_column = if index == 0 { self.start.column } else { 1 };
-        let column = first_column + self.slice(start..offset).chars().count();
+        let column = first_column + self.count_characters(start..offset);
         (Position { line: self.start.line + index, column }, start..start + length)
+    }
+
+    /// Takes constant time, since a file of JSON may be one line with a finding every few bytes.
+    fn count_characters(&self, span: Range<usize>) -> usize {
+        if span.len() <= BLOCK_BYTES {
+            return self.slice(span).chars().count();
+        }
+        let boundary = |block: usize| self.text.floor_char_boundary(block * BLOCK_BYTES);
+        let starts = self.block_starts.get_or_init(|| {
+            let running_total = |total: &mut usize, block: usize| {
+                let length = self.slice(boundary(block)..boundary(block + 1)).chars().count();
+                Some(std::mem::replace(total, *total + length))
+            };
+            (0..=self.text.len() / BLOCK_BYTES).scan(0, running_total).collect()
+        });
+        let [start, end] = [span.start, span.end].map(|offset| {
+            let block = offset / BLOCK_BYTES;
+            starts.get(block).unwrap_or(&0) + self.slice(boundary(block)..offset).chars().count()
+        });
+        end.saturating_sub(start)
     }
 
     pub(crate) fn slice(&self, span: Range<usize>) -> &str {

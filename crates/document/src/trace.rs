@@ -1,50 +1,50 @@
 //! Restating findings about a generated object in terms of the files that it was made from.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::path::walk;
-use crate::{FieldPath, Finding, Node, Origin, Source, Step, parse};
+use crate::{FieldPath, Finding, Lookup, Node, Origin, Source, Step, parse};
 
 /// Sets each finding's `field` to the path, in the user's own document, of the text that it marks.
 ///
 /// For a document inside a string, the path goes on through the string. A finding about a missing
 /// field keeps that field as its last step. `object` is the tree that the findings are about.
 pub fn trace_to_sources(findings: &mut [Finding], object: &Node) {
-    let mut indexes = HashMap::default();
-    for finding in findings {
-        if let Some(mut path) = path_of(&finding.origin, &mut indexes) {
-            if finding.field.find(object).is_none() && path.steps.last() != finding.field.steps.last() {
-                path.steps.extend(finding.field.steps.last().cloned());
-            }
-            finding.field = path;
+    let mut wanted = HashMap::<_, (_, HashSet<_>)>::default();
+    for (source, span) in findings.iter().flat_map(|finding| places(&finding.origin)) {
+        wanted.entry(Arc::as_ptr(source)).or_insert_with(|| (source, HashSet::default())).1.insert(span);
+    }
+    let index_again = |(key, (source, spans))| Some((key, index(&parse(source)?.root?, spans)));
+    let indexes: HashMap<_, _> = wanted.into_iter().filter_map(index_again).collect();
+
+    let mut lookup = Lookup::default();
+    for finding in findings.iter_mut().filter(|finding| !finding.origin.is_generated()) {
+        let parts =
+            places(&finding.origin).map(|(source, span)| indexes.get(&Arc::as_ptr(source))?.get(&span));
+        let Some(parts) = parts.collect::<Option<Vec<_>>>() else { continue };
+        let mut steps: Vec<Step> = parts.into_iter().rev().flat_map(|path| path.steps.clone()).collect();
+        if steps.last() != finding.field.steps.last() && lookup.find(object, &finding.field).is_none() {
+            steps.extend(finding.field.steps.last().cloned());
         }
+        finding.field = FieldPath { steps };
     }
 }
 
-type Index = HashMap<std::ops::Range<usize>, FieldPath>;
-
-fn path_of(origin: &Origin, indexes: &mut HashMap<*const Source, Index>) -> Option<FieldPath> {
-    let source = origin.source()?;
-    let mut steps: Vec<Step> = match source.host() {
-        Some(host) => path_of(host, indexes)?.steps,
-        None => Vec::new(),
-    };
-    let index = indexes.entry(Arc::as_ptr(source)).or_insert_with(|| {
-        parse(source).and_then(|document| document.root).as_ref().map(index).unwrap_or_default()
-    });
-    steps.extend_from_slice(&index.get(&origin.span())?.steps);
-    Some(FieldPath { steps })
+/// The place itself, then each string that holds its document.
+fn places(origin: &Origin) -> impl Iterator<Item = (&Arc<Source>, Range<usize>)> {
+    let outward = std::iter::successors(Some(origin), |origin| origin.source()?.host());
+    outward.filter_map(|origin| Some((origin.source()?, origin.span())))
 }
 
-/// The path of every key and value, by span. Where aliases share a span, the anchor has it.
-pub(crate) fn index(root: &Node) -> Index {
-    let mut index = Index::default();
+/// The paths of the keys and values at these spans. Where aliases share a span, the anchor has it.
+pub(crate) fn index(root: &Node, mut spans: HashSet<Range<usize>>) -> HashMap<Range<usize>, FieldPath> {
+    let mut index = HashMap::default();
     walk(root, &mut |visit| {
-        for origin in [visit.heading, &visit.node.origin] {
-            index.entry(origin.span()).or_insert_with(|| visit.path.clone());
-        }
+        let found = [visit.heading, &visit.node.origin].into_iter().filter_map(|at| spans.take(&at.span()));
+        index.extend(found.map(|span| (span, visit.path.clone())));
     });
     index
 }

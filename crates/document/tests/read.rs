@@ -34,6 +34,54 @@ fn scalars_follow_yaml_1_1() {
 }
 
 #[test]
+fn what_only_kubectl_reads_is_read() {
+    for (text, expected) in [
+        ("v: [cat, -]", json!(["cat", "-"])),
+        ("v: {a: -, b: [-,-]}", json!({"a": "-", "b": ["-", "-"]})),
+        ("v: [echo, usage:]", json!(["echo", "usage:"])),
+        ("v: {a: 1:, b:}", json!({"a": "1:", "b:": null})),
+        ("v: \"it\\'s \\\\'\"# note", json!("it's \\'")),
+        ("v:\n  - {\n\t\"a\": 1,\n\t\"b\": [\n\t\t2]\n\n\t}", json!([{"a": 1, "b": [2]}])),
+        ("v: a\n \t\nw: |\n  a\n  \tb\nx:\t1", json!("a")),
+        ("v: {!!str <<: 1, 1e6: 2, 0.00001: 3}", json!({"<<": 1, "1e+06": 2, "1e-05": 3})),
+    ] {
+        assert_eq!(values(text)[0]["v"], expected, "{text}");
+    }
+    let repaired = parse_str("in.yaml", r#"v: "\'a\'""#).remove(0).root.unwrap();
+    assert_eq!(repaired.get("v").unwrap().origin.spelling(), Some(r#""\'a\'""#));
+}
+
+#[test]
+fn what_kubectl_cannot_read_is_refused() {
+    for (text, place) in [
+        ("v: [--listen, :8080]", "1:15"),
+        ("v: {url: http://a/b?c=d}", "1:10"),
+        ("v: \"a\\/b\"", "1:4"),
+        ("v: \"\\ud83d\\ude00\"", "1:4"),
+        ("v: &a.b 1\nw: *a.b", "2:4"),
+        ("v: 1\n\t\nw: 2", "2:1"),
+        ("v:\n  w: 1\n  \t# note\n", "3:3"),
+        ("v: 'a'\n    \t\n", "2:5"),
+        ("v:\n-\ta", "2:2"),
+        ("v:\n\tw: 1", "2:1"),
+    ] {
+        let finding = only_finding(text.as_bytes());
+        assert_eq!(
+            (finding.rule.name(), finding.origin.to_string()),
+            ("syntax", format!("in.yaml:{place}")),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn columns_count_characters_on_a_line_of_any_length() {
+    let root = parse_str("in.yaml", &format!("# é\n[{}]", "é€,".repeat(2000))).remove(0).root.unwrap();
+    let columns = root.items().iter().map(|item| item.origin.position().unwrap().column);
+    assert!(columns.eq((2..).step_by(3).take(2000)));
+}
+
+#[test]
 fn files_as_they_are_saved_read_alike() {
     let clean = "a: é\nb: |\n  x\n  y\n---\nc: 1\n";
     let utf16 =

@@ -55,6 +55,7 @@ impl Builder<'_> {
             items.push(self.node(depth + 1)?);
             next = self.json.array_step();
         }
+        self.budget.trim(&mut items);
         Ok(Value::List(items))
     }
 
@@ -64,11 +65,12 @@ impl Builder<'_> {
         let mut next = self.json.known_object().map(|key| key.map(CompactString::from));
         while let Some(key) = next.map_err(|error| syntax(self.source, &error))? {
             let key_origin = self.quoted_since(before);
+            self.budget.admit(depth, || key_origin.clone())?;
             mapping.push(Entry { key, key_origin, node: self.node(depth + 1)? });
             before = self.json.current_index();
             next = self.json.next_key().map(|key| key.map(CompactString::from));
         }
-        Ok(Value::Map(mapping.finish(self.findings)))
+        Ok(Value::Map(mapping.finish(&self.budget, self.findings)))
     }
 
     /// The parser takes a key together with the comma before it and the colon after it.

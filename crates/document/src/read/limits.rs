@@ -9,12 +9,16 @@ use crate::{Finding, Origin, Source};
 
 /// The size of one document, in bytes. A stream may hold any number of them.
 pub const DOCUMENT_BYTES: usize = 64 << 20;
-/// The number of values in one document.
+/// The number of keys and values in one document.
 pub const VALUES: usize = 3_000_000;
 /// How deep lists and maps may nest.
 pub const DEPTH: usize = 128;
 /// The memory that the copies made by one document's anchors and aliases may take, in bytes.
 pub const ALIAS_BYTES: usize = 64 << 20;
+/// How many times the size of the document itself that memory may be, so that many small ones cost little too.
+pub const ALIAS_GROWTH: usize = 1000;
+/// From this many values on, memory matters more than time.
+const MANY_VALUES: usize = 100_000;
 
 /// Counts a document's values as they are read.
 #[derive(Default)]
@@ -33,6 +37,14 @@ impl Budget {
             (_, true) => Err(split_up(at(), format!("the document has more than {VALUES} values"))),
         }
     }
+
+    /// Gives back a list's or map's spare room once the document is large. Spare room is most of a small one.
+    #[inline]
+    pub(super) fn trim<T>(&self, items: &mut Vec<T>) {
+        if self.values > MANY_VALUES {
+            items.shrink_to_fit();
+        }
+    }
 }
 
 pub(super) fn too_large(source: &Arc<Source>) -> Fatal {
@@ -44,9 +56,15 @@ pub(super) fn too_deep(at: Origin) -> Fatal {
     Finding::error(rules::INPUT_LIMIT, at, format!("lists and maps nest more than {DEPTH} deep")).into()
 }
 
-pub(super) fn too_many_copies(at: Origin) -> Fatal {
-    let message = format!("anchors and aliases expand to more than {} MiB", ALIAS_BYTES >> 20);
-    Finding::error(rules::INPUT_LIMIT, at, message).into()
+/// Admits `copied` bytes of copies in all, in a document of `written` bytes.
+pub(super) fn admit_copies(copied: usize, written: usize, at: &Origin) -> Result<(), Fatal> {
+    let limit = match copied {
+        _ if copied > ALIAS_BYTES => format!("{} MiB", ALIAS_BYTES >> 20),
+        _ if copied / ALIAS_GROWTH > written => format!("{ALIAS_GROWTH} times the document's size"),
+        _ => return Ok(()),
+    };
+    let message = format!("anchors and aliases expand to more than {limit}");
+    Err(Finding::error(rules::INPUT_LIMIT, at.clone(), message).into())
 }
 
 fn split_up(at: Origin, message: String) -> Fatal {

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::limits::Budget;
 use super::rules::REPEATED_KEY;
 use crate::{Entry, Finding, Map};
 
@@ -30,8 +31,9 @@ impl Mapping {
     }
 
     /// As for kubectl, the last value of a key wins, wherever it came from.
-    pub(super) fn finish(self, findings: &mut Vec<Finding>) -> Map {
+    pub(super) fn finish(mut self, budget: &Budget, findings: &mut Vec<Finding>) -> Map {
         if self.entries.len() <= FEW_KEYS && !has_repeats(&self.entries) {
+            budget.trim(&mut self.entries);
             return Map::from(self.entries);
         }
         let mut places = HashMap::default();

@@ -1,8 +1,10 @@
 //! From bytes to trees.
 
+mod dialect;
 mod json;
 pub mod limits;
 mod mapping;
+mod repair;
 pub mod rules;
 mod scalar;
 mod split;
@@ -42,7 +44,8 @@ pub fn parse(source: &Arc<Source>) -> Option<Document> {
         Ok(root) => {
             secrets::mark_secrets(source, &root);
             if !findings.is_empty() {
-                let paths = trace::index(&root);
+                let paths =
+                    trace::index(&root, findings.iter().map(|finding| finding.origin.span()).collect());
                 for finding in &mut findings {
                     finding.field = paths.get(&finding.origin.span()).cloned().unwrap_or_default();
                 }

@@ -64,7 +64,16 @@ pub(super) fn key_text(key: Value) -> Option<CompactString> {
         Value::Text(text) => Some(text),
         Value::Bool(flag) => Some(flag.to_compact_string()),
         Value::Int(int) => Some(int.to_compact_string()),
-        Value::Float(float) => Some((float as f32).to_string().into()),
+        Value::Float(float) => Some(float_key(float as f32)),
         Value::Null | Value::List(_) | Value::Map(_) => None,
+    }
+}
+
+/// As Go prints a number: `0.5`, but `1e+06` and `1e-05`.
+fn float_key(float: f32) -> CompactString {
+    let scientific = format!("{float:e}");
+    match scientific.split_once('e').and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?))) {
+        Some((digits, power)) if !(-4..6).contains(&power) => format!("{digits}e{power:+03}").into(),
+        _ => float.to_string().into(),
     }
 }

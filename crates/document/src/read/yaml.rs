@@ -8,16 +8,21 @@ use base64::Engine;
 use foldhash::HashMap;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
+use super::dialect::Dialect;
 use super::limits::{self, Budget};
 use super::mapping::Mapping;
+use super::repair::{Repair, quoted_span};
 use super::rules::{ENCODING, SYNTAX};
 use super::scalar::{key_text, plain_scalar};
 use super::{Fatal, yaml_errors};
 use crate::source::Content;
 use crate::{Entry, Finding, Node, Origin, Source, Value};
 
-/// How many bytes may be parsed again for the sake of comments that have no space before them.
-const REPARSE_BYTES: usize = 32 << 20;
+/// How many bytes may be parsed again after repairs, and how many times the document's own.
+const REPARSE_BYTES: usize = 16 << 20;
+const REPARSES: usize = 100;
+
+const CORE_TAGS: &str = "tag:yaml.org,2002:";
 
 pub(super) fn parse(source: &Arc<Source>, findings: &mut Vec<Finding>) -> Result<Node, Fatal> {
     // The parser takes NUL for the end of its input, and would drop the rest.
@@ -27,21 +32,21 @@ pub(super) fn parse(source: &Arc<Source>, findings: &mut Vec<Finding>) -> Result
     let mut text = Cow::Borrowed(source.text());
     let (skipped, mut reparsed) = (heading_length(&text), 0);
     loop {
-        let error = match Builder::new(source, &text, skipped, findings).document() {
+        let (repair, error) = match Builder::new(source, &text, skipped, findings).document() {
             Ok(root) => return Ok(root),
             Err(Stop::Refused(finding)) => return Err(finding),
-            Err(Stop::Scan(error)) => error,
-        };
-        // kubectl reads `"a"# note`, which YAML 1.2 forbids. Blanking the comment moves nothing.
-        let at = skipped + error.marker().byte_offset().unwrap_or(0);
-        reparsed += at;
-        match comment_at(&text, at) {
-            Some(comment) if *error.kind() == ErrorKind::CommentNotSeparated && reparsed < REPARSE_BYTES => {
-                text.to_mut().replace_range(comment.clone(), &" ".repeat(comment.len()));
-                findings.clear();
+            Err(Stop::ColonInText(at)) => (Some(Repair::word(at)), (ErrorKind::InvalidColonPlacement, at)),
+            Err(Stop::Scan(error)) => {
+                let at = skipped + error.marker().byte_offset().unwrap_or(0);
+                (Repair::after(error.kind(), &text, at), (error.kind().clone(), at))
             }
-            _ => return Err(yaml_errors::explain(source, error.kind(), at)),
+        };
+        reparsed += error.1;
+        match repair.filter(|_| reparsed < REPARSE_BYTES.min(REPARSES * text.len())) {
+            Some(repair) => repair.apply(text.to_mut()),
+            None => return Err(yaml_errors::explain(source, &error.0, error.1)),
         }
+        findings.clear();
     }
 }
 
@@ -56,14 +61,11 @@ fn heading_length(text: &str) -> usize {
     text.split_inclusive('\n').take_while(is_comment).map(str::len).sum()
 }
 
-fn comment_at(text: &str, at: usize) -> Option<Range<usize>> {
-    let comment = text.get(at..)?.lines().next().filter(|line| line.starts_with('#'))?;
-    Some(at..at + comment.len())
-}
-
 enum Stop {
     Scan(Box<ScanError>),
     Refused(Fatal),
+    /// In `[a:]`, kubectl takes the colon for a part of the text.
+    ColonInText(usize),
 }
 
 impl From<Fatal> for Stop {
@@ -94,7 +96,10 @@ enum Read {
 
 struct Builder<'a> {
     source: &'a Arc<Source>,
+    /// The source's text, or a repaired copy.
+    text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
+    dialect: Dialect<'a>,
     /// How much text lies before what the parser was given.
     skipped: usize,
     anchors: HashMap<usize, Anchored>,
@@ -119,7 +124,17 @@ impl<'a> Builder<'a> {
         };
         let parser = Parser::new_from_str_with_options(text.get(skipped..).unwrap_or(text), options);
         let (anchors, copied_bytes, budget) = Default::default();
-        Self { source, parser, skipped, anchors, copied_bytes, budget, findings }
+        Self {
+            source,
+            text,
+            parser,
+            dialect: Dialect::new(source),
+            skipped,
+            anchors,
+            copied_bytes,
+            budget,
+            findings,
+        }
     }
 
     fn document(mut self) -> Result<Node, Stop> {
@@ -152,6 +167,7 @@ impl<'a> Builder<'a> {
         };
         let bytes = span.byte_range().unwrap_or_default();
         let mut bytes = bytes.start + self.skipped..bytes.end + self.skipped;
+        self.dialect.follow(event, span, &bytes)?;
         match *event {
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => {
                 return Ok(Read::End(bytes.end));
@@ -163,7 +179,13 @@ impl<'a> Builder<'a> {
         let anchor = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
-                is_merge_key = is_plain && value == "<<";
+                is_merge_key = is_plain && value == "<<" && tag.as_deref().is_none_or(is_merge_tag);
+                if is_plain && self.dialect.is_in_brackets() && self.ends_in_colon(&bytes) {
+                    return Err(Stop::ColonInText(bytes.end));
+                }
+                if !std::ptr::eq(self.text, source.text()) {
+                    self.undo_repairs(value.to_mut(), is_plain, &mut bytes);
+                }
                 self.scalar(&mut node.value, value, is_plain, tag.as_deref(), &bytes)?;
                 *anchor_id
             }
@@ -190,12 +212,28 @@ impl<'a> Builder<'a> {
         Ok(Read::Node { is_merge_key })
     }
 
+    fn ends_in_colon(&self, plain: &Range<usize>) -> bool {
+        let after = self.text.as_bytes().get(plain.end..);
+        !plain.is_empty() && matches!(after, Some([b':', b',' | b'[' | b']' | b'{' | b'}', ..]))
+    }
+
+    /// Gives unquoted text its last character back, and quoted text its full span.
+    fn undo_repairs(&self, value: &mut String, is_plain: bool, bytes: &mut Range<usize>) {
+        if !is_plain {
+            *bytes = quoted_span(self.source.text(), bytes.start).unwrap_or(bytes.clone());
+        } else if let Some(last) = self.source.slice(bytes.clone()).chars().next_back() {
+            value.pop();
+            value.push(last);
+        }
+    }
+
     /// Returns where it ends.
     fn sequence(&mut self, list: &mut Value, depth: usize) -> Result<usize, Stop> {
         let mut items = Vec::new();
         loop {
             if let Read::End(end) = self.read(items.push_mut(Node::default()), depth + 1)? {
                 items.pop();
+                self.budget.trim(&mut items);
                 *list = Value::List(items);
                 return Ok(end);
             }
@@ -209,7 +247,7 @@ impl<'a> Builder<'a> {
             let mut key = Node::default();
             match self.read(&mut key, depth + 1)? {
                 Read::End(end) => {
-                    *map = Value::Map(mapping.finish(self.findings));
+                    *map = Value::Map(mapping.finish(&self.budget, self.findings));
                     return Ok(end);
                 }
                 Read::Node { is_merge_key: true } => {
@@ -241,11 +279,7 @@ impl<'a> Builder<'a> {
 
     fn charge(&mut self, bytes: usize, at: &Origin) -> Result<(), Fatal> {
         self.copied_bytes += bytes;
-        if self.copied_bytes > limits::ALIAS_BYTES {
-            Err(limits::too_many_copies(at.clone()))
-        } else {
-            Ok(())
-        }
+        limits::admit_copies(self.copied_bytes, self.text.len(), at)
     }
 
     #[inline]
@@ -280,10 +314,14 @@ impl<'a> Builder<'a> {
     }
 }
 
+fn is_merge_tag(tag: &Tag) -> bool {
+    tag.suffix_in_namespace(CORE_TAGS).as_deref() == Some("merge")
+}
+
 /// Like [`plain_scalar`], under a tag. kubectl reads a tag that it does not know as `!!str`.
 fn tagged(text: &str, tag: &Tag) -> Result<Option<Value>, &'static str> {
     let value = plain_scalar(text);
-    match (tag.suffix_in_namespace("tag:yaml.org,2002:").as_deref(), &value) {
+    match (tag.suffix_in_namespace(CORE_TAGS).as_deref(), &value) {
         (Some("null"), Some(Value::Null))
         | (Some("bool"), Some(Value::Bool(_)))
         | (Some("int" | "float"), Some(Value::Int(_)))
