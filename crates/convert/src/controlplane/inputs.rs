@@ -1,4 +1,4 @@
-//! The objects to convert: checked, and indexed by kind and name.
+//! The objects to convert, indexed by kind and name.
 
 use std::cell::Cell;
 use std::collections::hash_map::Entry;
@@ -7,23 +7,12 @@ use std::fmt;
 use foldhash::HashMap;
 use podwright_check::api::meta_v1::ObjectMeta;
 use podwright_check::schema::group_of;
-use podwright_check::{Checker, manifest};
 use podwright_document::view::{Field, Reads, Text, View};
-use podwright_document::{Document, Finding, Node, Printable, Quoted, Value};
+use podwright_document::{Node, Printable, Quoted};
 
 use super::context::Context;
 use super::rules;
 use super::values::cover;
-
-/// The objects of an input, and what `check` says about them.
-pub(super) struct Checked {
-    /// One list, so that a finding can mark places in several objects.
-    pub(super) objects: Node,
-    /// The findings about each object.
-    pub(super) verdicts: Vec<Vec<Finding>>,
-    /// The findings about text that is no object.
-    pub(super) unparsed: Vec<Finding>,
-}
 
 /// The part that an object plays in the conversion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,35 +48,6 @@ pub(super) struct Object<'a> {
 pub(super) struct Inputs<'a> {
     objects: Vec<Object<'a>>,
     by_name: HashMap<(Kind, &'a str), usize>,
-}
-
-/// Unpacks every list and checks each object.
-pub(super) fn check(documents: Vec<Document>, checker: &Checker) -> Checked {
-    let (mut objects, mut verdicts, mut unparsed) = (Vec::new(), Vec::new(), Vec::new());
-    for manifest::Object { root, mut findings } in documents.into_iter().flat_map(unpack) {
-        if let Some(root) = root {
-            findings.append(&mut checker.check(&root).findings);
-            verdicts.push(findings);
-            objects.push(root);
-        } else {
-            unparsed.append(&mut findings);
-        }
-    }
-    Checked { objects: objects.into(), verdicts, unparsed }
-}
-
-/// Unlike kubectl, this also takes a bare array, which is what `jq .items` prints.
-fn unpack(document: Document) -> Vec<manifest::Object> {
-    match document.root {
-        Some(Node { value: Value::List(items), .. }) => {
-            let items = items.into_iter().map(|item| Document { root: Some(item), findings: Vec::new() });
-            items
-                .flat_map(unpack)
-                .chain([manifest::Object { root: None, findings: document.findings }])
-                .collect()
-        }
-        _ => manifest::objects(document),
-    }
 }
 
 /// Covers what names an object, and what a server adds to it.

@@ -1,20 +1,22 @@
 //! Kubernetes objects as Control Plane resources.
 //!
-//! [`export`] checks its input, converts it, and reports at the input's own lines each field that was
+//! [`export`] converts [`Checked`] documents, and reports at the input's own lines each field that was
 //! left out and each result that the platform would refuse.
 //!
 //! ```
 //! use podwright_check::Checker;
-//! use podwright_convert::controlplane::{Options, export};
+//! use podwright_convert::controlplane::{Checked, Options, export};
 //! use podwright_document::{parse_str, to_yaml};
 //!
 //! let text = "{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}, data: {tax: low}, immutable: true}";
-//! let exported = export(parse_str("shop.yaml", text), &Checker::default(), &Options::default());
+//! let checked = Checked::new(parse_str("shop.yaml", text).remove(0), &Checker::default());
+//! let exported = export([checked], &Options::default());
 //!
 //! assert_eq!(to_yaml(&exported.resources[0]), "kind: secret\nname: shop\ntype: dictionary\ndata:\n  tax: low\n");
 //! assert_eq!(exported.findings[0].field.to_string(), "immutable");
 //! ```
 
+mod checked;
 mod container;
 mod context;
 mod domains;
@@ -38,13 +40,14 @@ mod values;
 mod volume_sets;
 mod workload;
 
-use podwright_check::Checker;
+use podwright_check::manifest;
 use podwright_document::view::Reads;
-use podwright_document::{Document, Finding, Node, Step, has_errors};
+use podwright_document::{Finding, Node, Step, has_errors};
 
+pub use checked::Checked;
 use context::Context;
 use identities::Identities;
-use inputs::{Checked, Inputs, Kind};
+use inputs::{Inputs, Kind};
 pub use options::{Gvc, GvcError, Options, WorkloadType};
 pub use protocol::Protocol;
 use scaling::Autoscalers;
@@ -63,8 +66,18 @@ pub struct Exported {
 }
 
 /// Converts the objects in `documents`, which may refer to each other in any order.
-pub fn export(documents: Vec<Document>, checker: &Checker, options: &Options) -> Exported {
-    let Checked { objects, verdicts, unparsed: mut findings } = inputs::check(documents, checker);
+pub fn export(documents: impl IntoIterator<Item = Checked>, options: &Options) -> Exported {
+    let (mut objects, mut verdicts, mut findings) = (Vec::new(), Vec::new(), Vec::new());
+    for manifest::Object { root, findings: verdict } in documents.into_iter().flat_map(|checked| checked.0) {
+        if let Some(root) = root {
+            objects.push(root);
+            verdicts.push(verdict);
+        } else {
+            findings.extend(verdict);
+        }
+    }
+    // One tree, so that a finding can mark places in several objects.
+    let objects = Node::from(objects);
     let reads = Reads::default();
     let inputs = Inputs::new(&objects, &reads);
     let workloads: Vec<_> = inputs.of(Kind::Workload).filter_map(Workload::new).collect();

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use podwright::convert::controlplane::{self, Exported, Gvc, Options, Protocol, WorkloadType};
-use podwright::document::{Document, Node, has_errors, to_yaml};
+use podwright::convert::controlplane::{self, Checked, Exported, Gvc, Options, Protocol, WorkloadType};
+use podwright::document::{Node, has_errors, to_yaml};
 use podwright::{input, parallel};
 
 use crate::shell::target::TargetArgs;
@@ -104,8 +104,12 @@ pub(crate) fn run(Args { system: System::Controlplane(args) }: Args) -> Result<E
         TypeChoice::Auto => WorkloadType::Auto,
     };
     let options = Options { gvc: args.gvc.unwrap_or_default(), protocol: args.protocol, workload_type };
-    let documents = read(&[args.files, args.paths].concat())?;
-    let Exported { resources, findings } = controlplane::export(documents, &args.target.checker(), &options);
+    let (paths, checker) = ([args.files, args.paths].concat(), args.target.checker());
+    shell::input::stdin_at_most_once(&paths)?;
+    // An empty file among others is no mistake: a chart often renders one.
+    let documents = input::read_with(&paths, |document| Checked::new(document, &checker))?;
+    ensure!(!documents.is_empty(), "the input holds no document");
+    let Exported { resources, findings } = controlplane::export(documents, &options);
 
     output::print_findings(&findings);
     if has_errors(&findings) {
@@ -117,17 +121,6 @@ pub(crate) fn run(Args { system: System::Controlplane(args) }: Args) -> Result<E
     }
     output::print(args.output.render(&resources)?)?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// An empty file among others is no mistake: a chart often renders one.
-fn read(paths: &[PathBuf]) -> Result<Vec<Document>> {
-    shell::input::stdin_at_most_once(paths)?;
-    let mut documents = Vec::new();
-    for path in paths {
-        documents.append(&mut input::read(path)?);
-    }
-    ensure!(!documents.is_empty(), "the input holds no document");
-    Ok(documents)
 }
 
 impl Format {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::{DirEntry, WalkBuilder};
-use podwright_document::{Document, Printable, Sources, parse};
+use podwright_document::{Document, Printable, Source, Sources, parse};
 
 pub use self::exclusions::{BadPattern, Exclusions};
 
@@ -61,9 +61,11 @@ impl Input {
 
     /// Parses all of its documents, leaving out empty ones.
     pub fn documents(&self) -> Result<Vec<Document>, Unreadable> {
-        let sources: Vec<_> =
-            self.open()?.collect::<Result<_, _>>().map_err(|source| self.unreadable(source))?;
-        Ok(crate::parallel::map(&sources, parse).into_iter().flatten().collect())
+        Ok(self.sources()?.iter().filter_map(parse).collect())
+    }
+
+    fn sources(&self) -> Result<Vec<Arc<Source>>, Unreadable> {
+        self.open()?.collect::<Result<_, _>>().map_err(|source| self.unreadable(source))
     }
 
     pub(crate) fn unreadable(&self, source: io::Error) -> Unreadable {
@@ -111,11 +113,19 @@ pub fn find_except(
 
 /// Parses every document at a path, as [`find`] understands it.
 pub fn read(path: &Path) -> Result<Vec<Document>, Unreadable> {
-    let mut documents = Vec::new();
-    for input in find(path) {
-        documents.append(&mut input?.documents()?);
+    read_with(&[path], |document| document)
+}
+
+/// Parses every document at some paths and passes it through `work`, on all cores.
+pub fn read_with<T: Send>(
+    paths: &[impl AsRef<Path>],
+    work: impl Fn(Document) -> T + Sync,
+) -> Result<Vec<T>, Unreadable> {
+    let mut sources = Vec::new();
+    for input in paths.iter().flat_map(|path| find(path.as_ref())) {
+        sources.append(&mut input?.sources()?);
     }
-    Ok(documents)
+    Ok(crate::parallel::map(&sources, |source| parse(source).map(&work)).into_iter().flatten().collect())
 }
 
 /// A broken link counts, so that it is reported.

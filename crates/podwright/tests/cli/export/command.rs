@@ -122,6 +122,15 @@ fn f46_every_format_warns_and_every_path_is_read() {
 }
 
 #[test]
+fn a_long_input_keeps_its_order() {
+    let names: Vec<_> = (0..300).map(|number| format!("cm-{number}")).collect();
+    let export =
+        export(&names.iter().map(|name| core("ConfigMap", name, "immutable: true")).collect::<String>());
+    assert_eq!(export.names(), names.iter().map(|name| format!("secret {name}")).collect::<Vec<_>>());
+    export.warns(&["loss immutable"; 300]);
+}
+
+#[test]
 fn strict_fails_on_a_warning_and_writes_nothing() {
     assert_eq!(run(&WEB.text(), &["--strict"]).exits(0).names(), ["workload web"]);
     let lossy = run(&App { spec: "paused: true", ..WEB }.text(), &["--strict"]).exits(1);
