@@ -6,17 +6,20 @@ podwright_finish() {
   set +e
   trap - EXIT
   trap : TERM
-  if [ $podwright_next -lt $podwright_after_hooks ]; then
+  # Within one EXIT trap BusyBox runs no other, so there the hooks run side by side.
+  podwright_chain=$( (trap 'echo podwright_finish' EXIT; exit) )
+  while [ $podwright_next -lt $podwright_after_hooks ]; do
     [ $podwright_next != 0 ] || kill -USR1 $$
     podwright_next=$((podwright_next + 1))
     (
-      trap podwright_finish EXIT
+      trap "$podwright_chain" EXIT
       trap 'exit 143' TERM
       eval "eval \"\$podwright_after_$podwright_next\""
-      podwright_finish
+      ${podwright_chain:-exit}
     )
     podwright_keep_failure $?
-  fi
+    [ -z "$podwright_chain" ] || break
+  done
   exit $podwright_status
 }
 podwright_keep_failure() { [ $podwright_status != 0 ] || podwright_status=$1; }

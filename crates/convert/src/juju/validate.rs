@@ -73,6 +73,9 @@ fn volumes<'a>(volumes: impl Iterator<Item = Field<'a>>, root: Field<'a>, findin
     let mut declared: HashSet<_> = config_maps.entries().map(|(_, it)| ("configMap", it.key())).collect();
     declared.extend(secrets.items().map(|secret| ("secret", secret.get::<Text>("name").as_str())));
 
+    // A place that nothing fills is in doubt only if its whole list is, and not if another item is faulty.
+    let [config_maps, secrets] = [config_maps, secrets].map(|list| (list, list.child("")));
+
     let mut first_of_name: HashMap<&str, (Text, Field)> = HashMap::default();
     for volume in volumes {
         let Some(source) = only_source(volume, findings) else { continue };
@@ -94,9 +97,9 @@ fn volumes<'a>(volumes: impl Iterator<Item = Field<'a>>, root: Field<'a>, findin
         if let Some(wanted) = source.get::<Text>("name").non_empty().filter(|_| !is_inline)
             && !declared.contains(&(source.key(), wanted.as_str()))
         {
-            let list = if source.key() == "secret" { secrets } else { config_maps };
+            let (list, gap) = if source.key() == "secret" { secrets } else { config_maps };
             let message = format!("{wanted} is not among the spec's `{}`", list.key());
-            findings.error(IMPORT_REFERENCE, wanted, message).given(list.child(wanted.as_str()));
+            findings.error(IMPORT_REFERENCE, wanted, message).given(gap);
         }
     }
 }

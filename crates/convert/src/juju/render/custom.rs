@@ -30,7 +30,9 @@ pub(super) fn scope_of(spec: CustomResourceDefinitionSpec<'_>) -> Scope {
 impl Renderer<'_> {
     pub(super) fn add_custom(&mut self, resources: Field<'_>) {
         let first = self.objects.len();
-        for item in resources.child("customResourceDefinitions").items() {
+        for item in
+            resources.child("customResourceDefinitions").items().filter(|it| it.child("spec").is_set())
+        {
             let metadata = self.metadata(name_of(item), Some(item), Scope::Cluster, Winner::Application);
             let body = map! { "spec" => beta::definition(item.child("spec")) };
             self.add("apiextensions.k8s.io/v1", "CustomResourceDefinition", metadata, &body);

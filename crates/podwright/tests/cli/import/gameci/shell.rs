@@ -67,6 +67,7 @@ commandHooks:
   - {hook: after, commands: echo $C}
 ";
     assert_eq!(run(file), (0, "1 sub\n2 sub\n3\n".into()));
+    assert!(run(&file.replace("B=2", "B=2; exit 4")).1.starts_with("1 sub\n2 sub\n"));
 }
 
 #[test]
