@@ -77,11 +77,15 @@ pub(crate) fn identify(object: Field<'_>, cx: &mut Context<'_>) -> Identity {
             Identity::BuiltIn(kind)
         }
         // A custom group must have a dot in it.
-        None if group.contains('.') && !Kind::all().iter().any(|kind| kind.group() == group) => {
-            Identity::Custom
-        }
+        None if group.contains('.') && !is_built_in(group) => Identity::Custom,
         None => unserved(api_version, name, cx),
     }
+}
+
+fn is_built_in(group: &str) -> bool {
+    Kind::all()
+        .iter()
+        .any(|kind| kind.api_version.strip_prefix(group).is_some_and(|rest| rest.starts_with('/')))
 }
 
 fn header<'a>(object: Field<'a>, key: &'static str, cx: &mut Context<'_>) -> Option<Text<'a>> {

@@ -69,8 +69,10 @@ pub(super) enum Place<'s> {
 
 impl Price {
     /// The cost of a call, and the size of its result if the server works that out.
+    #[inline]
     pub(super) fn quote(self, operands: &[Operand]) -> (u64, Option<u64>) {
-        let [first, second, third] = [0, 1, 2].map(|index| operands.get(index).copied().unwrap_or_default());
+        let operand = |index: usize| operands.get(index).copied().unwrap_or_default();
+        let (first, second, third) = (operand(0), operand(1), operand(2));
         let (size, both) = (first.size, first.size.saturating_add(second.size));
         let new_list = |work: u64| work.saturating_add(1 + NEW_LIST);
         match self {
@@ -78,8 +80,8 @@ impl Price {
             Self::Scan => (scan(size), None),
             Self::ScanSecond => (scan(second.size), None),
             Self::Rewrite(growth) => (scan(size), Some(size.saturating_mul(growth))),
-            Self::Compare => (scan(size.min(second.size)), None),
-            Self::Order => (scan(size.min(second.size)).max(1), None),
+            Self::Compare => (comparison(size, second.size), None),
+            Self::Order => (comparison(size, second.size).max(1), None),
             Self::Concatenate => (scan(both), Some(both)),
             Self::Append => (1, Some(both)),
             Self::Substring => (scan(size).saturating_mul(scan(second.size)), None),
@@ -107,6 +109,12 @@ impl Price {
     }
 }
 
+#[inline]
+pub(super) fn comparison(left: u64, right: u64) -> u64 {
+    scan(left.min(right))
+}
+
+#[inline]
 fn scan(size: u64) -> u64 {
     size.div_ceil(10)
 }

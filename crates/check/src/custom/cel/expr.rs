@@ -1,7 +1,7 @@
 //! A checked expression, with its names resolved.
 
 use super::library::Function;
-use super::value::Value;
+use super::value::{Items, Value};
 use crate::custom::pattern::Pattern;
 
 pub(super) enum Expr {
@@ -12,9 +12,14 @@ pub(super) enum Expr {
     Old,
     /// A loop's or a binding's variable, counted from the outermost.
     Local(usize),
+    /// `a.b.c` through objects: for each step, an index into the properties of the schema before it.
+    Path(Box<Expr>, Vec<usize>),
+    /// `a.b`, where `a` is a map.
     Select(Box<Expr>, Member),
     /// `a.?b`, or `a.b` where `a` is optional.
     SelectOptional(Box<Expr>, Member),
+    /// `has(a.b)`, where `a` is an object.
+    HasProperty(Box<Expr>, usize),
     Has(Box<Expr>, Member),
     Not(Box<Expr>),
     Logic(Junction, Box<[Expr; 2]>),
@@ -48,6 +53,7 @@ pub(super) enum Constant {
     Bytes(Vec<u8>),
     Type(&'static str),
     Pattern(Box<Pattern>),
+    List(Vec<Constant>),
 }
 
 pub(super) enum Member {
@@ -90,6 +96,30 @@ pub(super) enum LoopKind {
     Sort,
 }
 
+impl Expr {
+    pub(super) fn select(self, member: Member) -> Self {
+        match (self, member) {
+            (Self::Path(start, mut steps), Member::Property(index)) => {
+                steps.push(index);
+                Self::Path(start, steps)
+            }
+            (start, Member::Property(index)) => Self::Path(Box::new(start), vec![index]),
+            (map, key) => Self::Select(Box::new(map), key),
+        }
+    }
+
+    /// A list of literals is one literal, which is not made anew each time.
+    pub(super) fn list(elements: Vec<Element>) -> Self {
+        if !elements.iter().all(|element| matches!(element.expr, Self::Constant(_))) {
+            return Self::List(elements);
+        }
+        let constant = |element: Element| {
+            if let Self::Constant(constant) = element.expr { Some(constant) } else { None }
+        };
+        Self::Constant(Constant::List(elements.into_iter().filter_map(constant).collect()))
+    }
+}
+
 impl Constant {
     #[inline]
     pub(super) fn value(&self) -> Value<'_> {
@@ -103,6 +133,7 @@ impl Constant {
             Self::Bytes(bytes) => Value::Bytes(bytes.as_slice().into()),
             Self::Type(name) => Value::Type(name),
             Self::Pattern(pattern) => Value::Pattern(pattern),
+            Self::List(items) => Value::List(Items::Literal(items)),
         }
     }
 }

@@ -59,6 +59,7 @@ type Outcome<T> = Result<T, Box<Fault>>;
 
 impl Validation {
     /// The program of this validation's rule or message, where `schema` describes `self`.
+    #[inline]
     pub(super) fn compile<'a>(
         &self,
         expression: &'a Expression,

@@ -69,7 +69,13 @@ pub(super) fn identifier(expr: &IdedExpr) -> Option<&str> {
 }
 
 /// `google.protobuf.Duration`, which parses as a variable and its fields.
-pub(super) fn dotted_name(expr: &IdedExpr, most_dots: usize) -> Option<String> {
+pub(super) fn type_name(expr: &IdedExpr) -> Option<String> {
+    let is_capital =
+        matches!(&expr.expr, Expr::Select(select) if select.field.starts_with(char::is_uppercase));
+    is_capital.then(|| dotted_name(expr, 2))?
+}
+
+fn dotted_name(expr: &IdedExpr, most_dots: usize) -> Option<String> {
     match &expr.expr {
         Expr::Select(select) if !select.test => {
             Some(format!("{}.{}", dotted_name(&select.operand, most_dots.checked_sub(1)?)?, select.field))

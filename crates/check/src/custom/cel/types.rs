@@ -127,11 +127,14 @@ impl<'s> Type<'s> {
 }
 
 pub(super) fn is_reserved(word: &str) -> bool {
-    RESERVED.split(' ').any(|reserved| reserved == word)
+    RESERVED.split_ascii_whitespace().any(|reserved| reserved == word)
 }
 
 /// The name of the field that a rule spells as `written`.
 pub(super) fn unescape(written: &str) -> String {
+    if !written.contains('_') {
+        return written.into();
+    }
     let keyword = written.strip_prefix("__").and_then(|rest| rest.strip_suffix("__"));
     if let Some(keyword) = keyword.filter(|&word| is_reserved(word)) {
         return keyword.into();

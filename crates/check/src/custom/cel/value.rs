@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use podwright_document::Value as Written;
 
+use super::expr::Constant;
 use super::library::{Amount, NamedFormat};
 use super::{Outcome, error};
 use crate::custom::instance::Instance;
@@ -55,6 +56,7 @@ pub(super) enum Str<'a> {
 #[derive(Clone)]
 pub(super) enum Items<'a> {
     Written(Instance<'a>),
+    Literal(&'a [Constant]),
     Made(Rc<[Value<'a>]>),
 }
 
@@ -140,10 +142,17 @@ impl<'a> Value<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn equals(&self, other: &Self, budget: &mut Budget) -> Outcome<bool> {
         budget.step(1 + self.size().min(other.size()) / 32)?;
+        match (self, other) {
+            (Self::Text(left), Self::Text(right)) => Ok(**left == **right),
+            _ => self.equals_other_than_text(other, budget),
+        }
+    }
+
+    fn equals_other_than_text(&self, other: &Self, budget: &mut Budget) -> Outcome<bool> {
         Ok(match (self, other) {
-            (Self::Text(left), Self::Text(right)) => **left == **right,
             (Self::List(left), Self::List(right)) => left.equal(right, budget)?,
             (Self::Map(left), Self::Map(right)) => left.equal(right, budget)?,
             (Self::Optional(Some(left)), Self::Optional(Some(right))) => left.equals(right, budget)?,
@@ -167,6 +176,7 @@ impl<'a> Items<'a> {
     pub(super) fn len(&self) -> usize {
         match self {
             Self::Written(list) => list.node.items().len(),
+            Self::Literal(items) => items.len(),
             Self::Made(items) => items.len(),
         }
     }
@@ -175,6 +185,7 @@ impl<'a> Items<'a> {
     pub(super) fn get(&self, index: usize) -> Outcome<Value<'a>> {
         let item = match self {
             Self::Written(list) => list.node.items().get(index).map(|node| Value::of(list.item(node))),
+            Self::Literal(items) => items.get(index).map(|item| Ok(item.value())),
             Self::Made(items) => items.get(index).cloned().map(Ok),
         };
         item.unwrap_or_else(|| Err(error("an index is beyond the end of its list")))

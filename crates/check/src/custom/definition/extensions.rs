@@ -20,11 +20,7 @@ const REASONS: [&str; 4] =
 pub(super) fn check(schema: JSONSchemaProps<'_>, structure: &mut Structure<'_, '_>) {
     let (is_open, is_embedded) =
         (schema.x_kubernetes_preserve_unknown_fields(), schema.x_kubernetes_embedded_resource());
-    if is_open.is_false() {
-        structure
-            .flaw(is_open, "`x-kubernetes-preserve-unknown-fields` cannot be false")
-            .help("leave it out");
-    }
+    never_false(schema, structure);
     for flag in [is_open, is_embedded].into_iter().filter(|flag| flag.is_true()) {
         if schema.x_kubernetes_int_or_string().is_true() {
             structure
@@ -49,6 +45,15 @@ pub(super) fn check(schema: JSONSchemaProps<'_>, structure: &mut Structure<'_, '
     }
     list(schema, structure);
     schema.x_kubernetes_validations().iter().for_each(|rule| validation(rule, structure));
+}
+
+pub(super) fn never_false(schema: JSONSchemaProps<'_>, structure: &mut Structure<'_, '_>) {
+    let is_open = schema.x_kubernetes_preserve_unknown_fields();
+    if is_open.is_false() {
+        structure
+            .flaw(is_open, "`x-kubernetes-preserve-unknown-fields` cannot be false")
+            .help("leave it out");
+    }
 }
 
 fn list(schema: JSONSchemaProps<'_>, structure: &mut Structure<'_, '_>) {

@@ -96,7 +96,7 @@ fn logic(schema: JSONSchemaProps<'_>) -> impl Iterator<Item = JSONSchemaProps<'_
 fn is_given(keyword: Field<'_>) -> bool {
     let keeps_zero = keyword.key().starts_with("additional")
         || matches!(keyword.key(), "$ref" | "default" | "dependencies" | "not" | "items")
-        || keyword.key().ends_with("-type");
+        || matches!(keyword.key(), "x-kubernetes-list-type" | "x-kubernetes-map-type");
     keyword.peek().is_some_and(|node| match &node.value {
         _ if keeps_zero => true,
         Value::Bool(flag) => *flag,
@@ -235,6 +235,7 @@ impl<'c> Structure<'_, 'c> {
         self.keywords(form);
         self.forbid(form, &NOT_IN_LOGIC, place);
         self.forbid(form, &extensions::KEYWORDS, place);
+        extensions::never_false(form, self);
         if let Some(metadata) = form.properties().find("metadata") {
             self.flaw(metadata, format!("`metadata` cannot be described {place}"));
         }

@@ -228,14 +228,14 @@ fn prepare_literals(
         }
         [
             Typed { expr: Expr::Constant(Constant::Text(template)), .. },
-            Typed { expr: Expr::List(values), .. },
+            Typed { expr: Expr::List(_) | Expr::Constant(Constant::List(_)), .. },
         ] if name == "format" => {
             let verbs = library::verbs(template).ok_or_else(|| invalid("`format` has a malformed clause"))?;
-            if verbs.len() != values.len() {
+            if verbs.len() != item_types.len() {
                 return Err(invalid(format!(
                     "`format` has {} clauses, but {} values",
                     verbs.len(),
-                    values.len()
+                    item_types.len()
                 )));
             }
             if let Some((verb, of)) =

@@ -95,13 +95,11 @@ impl<'s> Checker<'s> {
             _ if self.depth > syntax::DEPTH => Err(syntax::too_deep()),
             ast::Expr::Literal(value) => Ok(literal(value)),
             ast::Expr::Ident(name) => self.variable(name),
-            ast::Expr::Select(select) => {
-                match syntax::dotted_name(tree, 2).and_then(|name| type_named(&name)) {
-                    Some(named) => Ok(named),
-                    None if select.test => self.has(&select.operand, &select.field),
-                    None => self.select(&select.operand, &select.field, false),
-                }
-            }
+            ast::Expr::Select(select) => match syntax::type_name(tree).and_then(|name| type_named(&name)) {
+                Some(named) => Ok(named),
+                None if select.test => self.has(&select.operand, &select.field),
+                None => self.select(&select.operand, &select.field, false),
+            },
             ast::Expr::Call(call) => self.call(call),
             ast::Expr::List(list) => self.list(list),
             ast::Expr::Map(map) => self.map(map),
@@ -157,8 +155,11 @@ impl<'s> Checker<'s> {
 
     fn has(&mut self, operand: &IdedExpr, name: &str) -> Checked<'s> {
         let operand = self.check(operand)?;
-        let (member, _) = member(&operand.of, name)?;
-        Ok(Typed::new(Expr::Has(Box::new(operand.expr), member), Type::Bool, operand.cost))
+        let expr = match (member(&operand.of, name)?.0, &operand.of) {
+            (Member::Property(index), Type::Object(_)) => Expr::HasProperty(Box::new(operand.expr), index),
+            (member, _) => Expr::Has(Box::new(operand.expr), member),
+        };
+        Ok(Typed::new(expr, Type::Bool, operand.cost))
     }
 
     /// `operand.name`, or with `is_optional`, `operand.?name`.
@@ -175,7 +176,7 @@ impl<'s> Checker<'s> {
         };
         let typed = match is_optional || matches!(outer, Type::Optional(_)) {
             true => Typed::new(Expr::SelectOptional(Box::new(expr), member), of.optional(), cost),
-            false => Typed::new(Expr::Select(Box::new(expr), member), of, cost),
+            false => Typed::new(expr.select(member), of, cost),
         };
         Ok(Typed { place, ..typed })
     }
@@ -185,7 +186,7 @@ impl<'s> Checker<'s> {
         let elements = list.elements.iter().enumerate();
         let elements = elements
             .map(|(index, item)| self.element(item, list.optional_indices.contains(&index), &mut items));
-        let expr = Expr::List(elements.collect::<Result<_, _>>()?);
+        let expr = Expr::list(elements.collect::<Result<_, _>>()?);
         let typed = Typed::new(expr, items.of.list(), items.cost.saturating_add(NEW_LIST));
         Ok(Typed {
             size: Some(list.elements.len() as u64),

@@ -37,7 +37,7 @@ pub(super) use lists::sort_by;
 
 use super::cost::{Operand, Price};
 use super::types::Type;
-use super::value::Value;
+use super::value::{Items, Value};
 use super::{Outcome, error};
 use crate::Change;
 use crate::custom::limits::Budget;
@@ -114,7 +114,8 @@ impl Function {
     pub(super) fn result<'s>(&self, is_method: bool, arguments: &[&Type<'s>]) -> Option<Type<'s>> {
         let results = self
             .signatures
-            .split(" | ")
+            .split('|')
+            .map(str::trim_ascii)
             .filter_map(|written| signature::apply(written, is_method, arguments));
         results.reduce(|first, other| first.same(&other).unwrap_or(Type::Dyn))
     }
@@ -129,10 +130,10 @@ impl Function {
         match (self.price, arguments) {
             // The server makes a set of a literal list, and counts only the text in a list that it scans.
             (Price::Flat | Price::EachItem, _) => 1,
-            (Price::Membership, [_, Value::List(super::value::Items::Made(_))]) => 0,
+            (Price::Membership, [_, Value::List(Items::Made(_) | Items::Literal(_))]) => 0,
             (price, _) => {
-                let operands = [0, 1].map(|index| arguments.get(index).map(Operand::of).unwrap_or_default());
-                price.quote(&operands).0
+                let operand = |index: usize| arguments.get(index).map(Operand::of).unwrap_or_default();
+                price.quote(&[operand(0), operand(1)]).0
             }
         }
     }
@@ -140,7 +141,7 @@ impl Function {
 
 impl Operand {
     #[inline]
-    pub(super) fn of(value: &Value<'_>) -> Self {
+    fn of(value: &Value<'_>) -> Self {
         Self { size: value.size() as u64, item_size: 0, literal: Some(0) }
     }
 }

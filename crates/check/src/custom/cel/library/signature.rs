@@ -15,14 +15,16 @@ pub(super) fn apply<'s>(
     arguments: &[&Type<'s>],
 ) -> Option<Type<'s>> {
     let (receiver, rest) = signature.split_once('(')?;
-    let (parameters, result) = rest.split_once(") ")?;
-    let parameters =
-        receiver.strip_suffix('.').into_iter().chain(parameters.split(", ").filter(|it| !it.is_empty()));
+    let (parameters, result) = rest.split_once(')')?;
+    let parameters = receiver
+        .strip_suffix('.')
+        .into_iter()
+        .chain(parameters.split(',').map(str::trim_ascii).filter(|it| !it.is_empty()));
     let mut bindings = Bindings::new();
     let fits = receiver.is_empty() != is_method
         && parameters.clone().count() == arguments.len()
         && parameters.zip(arguments).all(|(parameter, argument)| bind(parameter, argument, &mut bindings));
-    fits.then(|| build(result, &bindings))
+    fits.then(|| build(result.trim_ascii(), &bindings))
 }
 
 fn bind<'s>(pattern: &'static str, actual: &Type<'s>, bindings: &mut Bindings<'s>) -> bool {

@@ -1,12 +1,15 @@
 //! Running a checked expression within a budget.
 
+mod loops;
+
 use podwright_document::Quoted;
 
-use super::cost::{Operand, Price};
-use super::expr::{Element, Expr, Junction, Loop, LoopKind, Member};
+use super::cost::comparison;
+use super::expr::{Element, Expr, Junction, Member};
 use super::library::{self, Function};
 use super::value::{Entries, Items, STEPS_PER_NEW_ITEM, Value};
 use super::{Fault, Outcome, error};
+use crate::custom::instance::Instance;
 use crate::custom::limits::Budget;
 
 pub(super) struct Evaluator<'a, 'b> {
@@ -43,6 +46,14 @@ impl<'a, 'b> Evaluator<'a, 'b> {
                 self.budget.pay((!matches!(**operand, Expr::Equal(_))).into())?;
                 Ok(!self.truth(operand)?)
             }
+            Expr::Choose(parts) => {
+                let chosen = self.choose(parts)?;
+                self.truth(chosen)
+            }
+            Expr::HasProperty(operand, index) => {
+                let object = self.object(operand)?;
+                Ok(self.property(object, *index)?.is_some())
+            }
             Expr::Has(operand, member) => {
                 let outer = self.value(operand)?;
                 Ok(self.member(&outer, member)?.is_some())
@@ -50,7 +61,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             Expr::Equal(pair) => {
                 let [left, right] = &**pair;
                 let (left, right) = (self.value(left)?, self.value(right)?);
-                self.budget.pay(Price::Compare.quote(&[Operand::of(&left), Operand::of(&right)]).0)?;
+                self.budget.pay(comparison(left.size() as u64, right.size() as u64))?;
                 left.equals(&right, self.budget)
             }
             _ => match self.value(expr)? {
@@ -60,27 +71,33 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         }
     }
 
+    /// The leaves, which are most operands, are read in place.
+    #[inline(always)]
     pub(super) fn value(&mut self, expr: &'a Expr) -> Outcome<Value<'a>> {
-        self.budget.step(1)?;
         match expr {
             Expr::Constant(constant) => Ok(constant.value()),
-            Expr::This => self.budget.pay(1).map_err(Into::into).map(|()| self.this.clone()),
+            Expr::Path(start, steps) => Value::of(self.path(start, steps)?),
+            _ => self.compound(expr),
+        }
+    }
+
+    fn compound(&mut self, expr: &'a Expr) -> Outcome<Value<'a>> {
+        self.budget.step(1)?;
+        match expr {
+            Expr::Constant(_) | Expr::Path(..) => self.value(expr),
+            Expr::This | Expr::Local(_) => self.variable(expr).cloned(),
             Expr::Old => Ok(Value::Optional(None)),
-            Expr::Local(index) => {
-                self.budget.pay(1)?;
-                Ok(self.locals.get(*index).cloned().unwrap_or(Value::Null))
-            }
             Expr::Select(operand, member) => {
                 let outer = self.value(operand)?;
                 self.budget.pay(1)?;
-                self.member(&outer, member)?.ok_or_else(|| absent(&outer, member))
+                self.member(&outer, member)?
+                    .ok_or_else(|| absent(if let Member::Key(key) = member { Some(key) } else { None }))
             }
-            Expr::Logic(..) | Expr::Not(_) | Expr::Has(..) | Expr::Equal(_) => {
+            Expr::Logic(..) | Expr::Not(_) | Expr::HasProperty(..) | Expr::Has(..) | Expr::Equal(_) => {
                 self.truth(expr).map(Value::Bool)
             }
             Expr::Choose(parts) => {
-                let [condition, yes, no] = &**parts;
-                let chosen = if self.truth(condition)? { yes } else { no };
+                let chosen = self.choose(parts)?;
                 self.value(chosen)
             }
             Expr::Call(overloads, arguments) => self.call(overloads, arguments),
@@ -96,24 +113,65 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         }
     }
 
+    fn choose(&mut self, [condition, yes, no]: &'a [Expr; 3]) -> Outcome<&'a Expr> {
+        Ok(if self.truth(condition)? { yes } else { no })
+    }
+
     #[inline]
+    fn variable(&mut self, expr: &Expr) -> Outcome<&Value<'a>> {
+        self.budget.pay(1)?;
+        Ok(if let Expr::Local(index) = expr {
+            self.locals.get(*index).unwrap_or(&self.this)
+        } else {
+            &self.this
+        })
+    }
+
+    /// Follows properties from an object, without making a value at each step.
+    fn path(&mut self, start: &'a Expr, steps: &[usize]) -> Outcome<Instance<'a>> {
+        let mut object = self.object(start)?;
+        for &index in steps {
+            self.budget.pay(1)?;
+            object = self.property(object, index)?.ok_or_else(|| absent(object.schema.names().nth(index)))?;
+        }
+        Ok(object)
+    }
+
+    #[inline]
+    fn object(&mut self, expr: &'a Expr) -> Outcome<Instance<'a>> {
+        let written = |value: &Value<'a>| match value {
+            Value::Map(Entries::Written(object)) => Ok(*object),
+            _ => Err(not_a_map()),
+        };
+        match expr {
+            Expr::This | Expr::Local(_) => written(self.variable(expr)?),
+            Expr::Path(start, steps) => self.path(start, steps),
+            _ => written(&self.compound(expr)?),
+        }
+    }
+
+    /// A null field of an object counts as absent, though a null value of a map does not.
+    #[inline]
+    fn property(&mut self, object: Instance<'a>, index: usize) -> Outcome<Option<Instance<'a>>> {
+        self.budget.step(1 + object.node.entries().len() / 8)?;
+        let field = object.schema.properties.get(index).and_then(|property| object.property(property));
+        Ok(field.filter(|field| !field.node.is_null()))
+    }
+
     fn member(&mut self, outer: &Value<'a>, member: &'a Member) -> Outcome<Option<Value<'a>>> {
         match (outer, member) {
             (Value::Map(Entries::Written(object)), Member::Property(index)) => {
-                self.budget.step(object.node.entries().len() / 8)?;
-                let field =
-                    object.schema.properties.get(*index).and_then(|property| object.property(property));
-                // A null field of an object counts as absent, but a null value of a map does not.
-                field.filter(|field| !field.node.is_null()).map(Value::of).transpose()
+                self.property(*object, *index)?.map(Value::of).transpose()
             }
             (Value::Map(entries), Member::Key(key)) => entries.get(&key.as_str().into(), self.budget),
             (Value::Optional(inner), _) => {
                 inner.as_ref().map_or(Ok(None), |inner| self.member(inner, member))
             }
-            _ => Err(error("a field is read from what is not a map")),
+            _ => Err(not_a_map()),
         }
     }
 
+    #[inline(never)]
     fn call(&mut self, overloads: &[&Function], arguments: &'a [Expr]) -> Outcome<Value<'a>> {
         match arguments {
             [only] => library::call(overloads, &[self.value(only)?], self.budget),
@@ -187,98 +245,6 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         entries.push((key, value));
         Ok(true)
     }
-
-    fn repeat(&mut self, repeat: &'a Loop) -> Outcome<Value<'a>> {
-        let (range, body, outer) = (self.value(&repeat.range)?, &repeat.body, self.locals.len());
-        match repeat.kind {
-            LoopKind::Quantifier(junction) => {
-                let mut operands = Operands { junction, fault: None };
-                let is_settled = self.rounds(repeat, &range, |this| operands.settles(this.truth(body)))?;
-                Ok(if is_settled { junction.decisive() } else { operands.result()? }.into())
-            }
-            LoopKind::ExistsOne => {
-                let mut count = 0_usize;
-                self.rounds(repeat, &range, |this| {
-                    this.truth(body).map(|holds| count += usize::from(holds)).map(|()| false)
-                })?;
-                Ok((count == 1).into())
-            }
-            kind => {
-                // Each round's first variable, and what the body made of it.
-                let mut made = Vec::new();
-                self.rounds(repeat, &range, |this| {
-                    this.budget.step(STEPS_PER_NEW_ITEM)?;
-                    made.push((this.locals.get(outer).cloned().unwrap_or(Value::Null), this.value(body)?));
-                    Ok(false)
-                })?;
-                self.gather(kind, made)
-            }
-        }
-    }
-
-    fn gather(&mut self, kind: LoopKind, mut made: Vec<(Value<'a>, Value<'a>)>) -> Outcome<Value<'a>> {
-        Ok(match kind {
-            LoopKind::Values => made.into(),
-            LoopKind::Sort => {
-                library::sort_by(&mut made, |(_, key)| key, self.budget)?;
-                made.into_iter().map(|(item, _)| item).collect::<Vec<_>>().into()
-            }
-            LoopKind::Entries => {
-                let mut entries = Vec::new();
-                for (_, map) in made {
-                    let Value::Map(map) = map else { return Err(error("an entry is not a map")) };
-                    for (key, value) in map.pairs(self.budget)?.iter().cloned() {
-                        self.insert(&mut entries, key, value)?
-                            .then_some(())
-                            .ok_or_else(|| error("a key is made twice"))?;
-                    }
-                }
-                entries.into()
-            }
-            _ => made.into_iter().map(|(_, item)| item).collect::<Vec<_>>().into(),
-        })
-    }
-
-    /// Runs `round` for each item or entry that passes the filter until it returns true, and says whether it did.
-    fn rounds(
-        &mut self,
-        repeat: &'a Loop,
-        range: &Value<'a>,
-        mut round: impl FnMut(&mut Self) -> Outcome<bool>,
-    ) -> Outcome<bool> {
-        let mut visit = |this: &mut Self, first: Value<'a>, second: Value<'a>| {
-            let outer = this.locals.len();
-            this.locals.push(first);
-            this.locals.extend(repeat.has_two_variables.then_some(second));
-            let is_done =
-                repeat.filter.as_ref().map_or(Ok(true), |filter| this.truth(filter)).and_then(|passes| {
-                    this.budget.pay(if passes { repeat.kind.overhead() - 1 } else { 1 })?;
-                    Ok(passes && round(this)?)
-                });
-            this.locals.truncate(outer);
-            is_done
-        };
-        match range {
-            Value::List(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    let (first, second) =
-                        if repeat.has_two_variables { (index.into(), item?) } else { (item?, Value::Null) };
-                    if visit(self, first, second)? {
-                        return Ok(true);
-                    }
-                }
-            }
-            Value::Map(entries) => {
-                for (key, value) in entries.pairs(self.budget)?.iter().cloned() {
-                    if visit(self, key, value)? {
-                        return Ok(true);
-                    }
-                }
-            }
-            _ => return Err(error("a loop needs a list or a map")),
-        }
-        Ok(false)
-    }
 }
 
 impl Operands {
@@ -302,11 +268,10 @@ impl Operands {
 }
 
 #[cold]
-fn absent(outer: &Value<'_>, member: &Member) -> Box<Fault> {
-    let name = match (outer, member) {
-        (Value::Map(Entries::Written(object)), Member::Property(index)) => object.schema.names().nth(*index),
-        (_, Member::Key(key)) => Some(key.as_str()),
-        _ => None,
-    };
+fn absent(name: Option<&str>) -> Box<Fault> {
     error(format!("{} is not set", Quoted(name.unwrap_or_default())))
+}
+
+fn not_a_map() -> Box<Fault> {
+    error("a field is read from what is not a map")
 }
