@@ -1,10 +1,13 @@
 //! `podwright.toml`: the options of `check` that a repository keeps.
 
 use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use podwright::check::pod_security::Level;
 use podwright::check::{FeatureGates, Version};
 use podwright::document::Printable;
@@ -12,6 +15,7 @@ use podwright::explain::Explanation;
 use serde::{Deserialize, Deserializer, de};
 
 const FILE_NAME: &str = "podwright.toml";
+const MOST_BYTES: u64 = 1 << 20;
 
 /// Each key is an option's name. Paths count from `folder`.
 #[derive(Default, Deserialize)]
@@ -46,12 +50,23 @@ impl Config {
 
     pub(super) fn read(file: &Path) -> Result<Self> {
         let read = || -> Result<Self> {
-            let config = toml::from_str(&std::fs::read_to_string(file)?)?;
+            let mut text = String::new();
+            let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(file)?);
+            decoded.take(MOST_BYTES + 1).read_to_string(&mut text)?;
+            ensure!(text.len() as u64 <= MOST_BYTES, "it is larger than {} MiB", MOST_BYTES >> 20);
+            let config = toml::from_str(&text).map_err(|error| without_excerpt(&error, &text))?;
             let folder = std::path::absolute(file)?.parent().map(Path::to_owned).unwrap_or_default();
             Ok(Self { folder, ..config })
         };
         read().with_context(|| format!("cannot use {}", Printable(&file.to_string_lossy())))
     }
+}
+
+/// The library would quote the line as it is, control characters and all.
+fn without_excerpt(error: &toml::de::Error, text: &str) -> anyhow::Error {
+    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    anyhow!("line {}, column {column}: {}", before.matches('\n').count() + 1, Printable(error.message()))
 }
 
 impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {

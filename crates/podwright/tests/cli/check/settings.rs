@@ -141,3 +141,18 @@ fn a_profile_comes_from_the_options_or_the_settings_file() {
     folder.write("podwright.toml", "profile = 'ci-runner'");
     assert_eq!(verdicts(&check(&folder, ".")), expected);
 }
+
+#[test]
+fn a_settings_file_may_be_utf16_is_bounded_and_is_never_echoed() {
+    let folder = Folder::with(&[("a.yaml", &config_map("a"))]);
+    let settings = "\u{feff}kubernetes-version = '1.33'\r\n";
+    for bytes in [settings.encode_utf16().flat_map(u16::to_le_bytes).collect(), Vec::from(settings)] {
+        folder.write("podwright.toml", bytes);
+        assert_eq!(check(&folder, ".").exits(0).json()["kubernetesVersion"], "1.33");
+    }
+    folder.write("podwright.toml", "#".repeat(2 << 20));
+    assert!(check(&folder, ".").exits(2).stderr.contains("larger than 1 MiB"));
+    folder.write("podwright.toml", "{password: PLANTED\x1b[2J}");
+    let stderr = check(&folder, ".").exits(2).stderr;
+    assert!(stderr.contains("line 1, column 1") && !stderr.contains("PLANTED"), "{stderr}");
+}
