@@ -10,6 +10,8 @@ use crate::{Version, rules};
 
 /// How many levels too high a field may be and still be recognised.
 const SEARCH_DEPTH: usize = 3;
+/// Each guess searches the maps around the field. One with more keys than this is no slip.
+const MOST_KEYS: usize = 200;
 
 #[cold]
 pub(super) fn report<'a>(field: Field<'a>, entry: &Entry, here: &Enclosing<'_, 'a>, cx: &mut Context<'_>) {
@@ -53,6 +55,9 @@ fn guess<'a>(
             (_, last) => format!("it was removed after Kubernetes 1.{last}"),
         };
         return Some((advice, None));
+    }
+    if std::iter::successors(Some(here), |map| map.outer).any(|map| map.field.entries().len() > MOST_KEYS) {
+        return None;
     }
     let names = here
         .object
