@@ -1,7 +1,7 @@
 //! Working out which kind an object is of.
 
 use podwright_document::view::{Field, Text, View};
-use podwright_document::{Quoted, closest};
+use podwright_document::{Quoted, closest, mark_secret};
 
 use crate::context::Context;
 use crate::rules;
@@ -49,6 +49,10 @@ pub(crate) enum Identity {
 }
 
 pub(crate) fn identify(object: Field<'_>, cx: &mut Context<'_>) -> Identity {
+    // What names no type could be anything, such as a file of passwords or the rest of a Secret.
+    if !object.child("kind").exists() && !object.child("apiVersion").exists() {
+        object.peek().into_iter().for_each(mark_secret);
+    }
     if object.peek().is_none_or(|node| node.as_map().is_none()) {
         let sort = object.peek().map_or("null", |node| node.sort());
         cx.error(

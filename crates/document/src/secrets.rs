@@ -7,13 +7,25 @@ use crate::{Entry, Node, Source};
 
 /// kubectl copies the whole object, values and all, into this annotation.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+const PUBLIC_METADATA: [&str; 7] =
+    ["name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences"];
 
 /// Keeps every value at or below `node` out of excerpts and messages. Keys stay visible.
 pub fn mark_secret(node: &Node) {
     if node.is_scalar() {
         node.origin.mark_secret();
     }
+    node.entries().iter().filter(|entry| is_bare(entry)).for_each(|entry| entry.key_origin.mark_secret());
     node.children().for_each(mark_secret);
+}
+
+/// Whether a key has no colon. A value in braces, as in `password: {hunter2}`, reads as such a key.
+fn is_bare(entry: &Entry) -> bool {
+    let after = |source: &Arc<Source>| {
+        let rest = source.slice(entry.key_origin.span().end..source.text().len());
+        !rest.trim_start().starts_with(':')
+    };
+    entry.node.is_null() && entry.key_origin.source().is_some_and(after)
 }
 
 /// Marks the values of every Secret in a document, in lists too.
@@ -59,7 +71,15 @@ fn mark_all_but_public(source: &Source, secret: &Node, span: Range<usize>) {
     let mut public = Vec::new();
     for entry in secret.entries() {
         let is_public = matches!(&*entry.key, "apiVersion" | "kind" | "type" | "immutable" | "metadata");
-        sort_entry(entry, is_public, &mut public);
+        if entry.key == "metadata" && entry.node.as_map().is_some() {
+            public.push(entry.key_origin.span());
+            // Data that lost its heading lands here.
+            for field in entry.node.entries() {
+                sort_entry(field, PUBLIC_METADATA.contains(&&*field.key), &mut public);
+            }
+        } else {
+            sort_entry(entry, is_public, &mut public);
+        }
     }
     public.sort_unstable_by_key(|range| range.start);
     public.push(span.end..span.end);
@@ -76,7 +96,7 @@ fn mark_all_but_public(source: &Source, secret: &Node, span: Range<usize>) {
 
 fn sort_entry(entry: &Entry, is_public: bool, public: &mut Vec<Range<usize>>) {
     // `{password:hunter2}`, typed without a space, is a key with no value.
-    let holds_value = entry.node.is_null() && entry.key.contains([':', '=', ' ']);
+    let holds_value = is_bare(entry) || entry.node.is_null() && entry.key.contains([':', '=', ' ']);
     if is_public || !holds_value {
         public.push(entry.key_origin.span());
     } else {

@@ -116,6 +116,18 @@ fn a_syntax_error_does_not_hide_other_documents() {
 }
 
 #[test]
+fn a_syntax_error_names_its_usual_cause() {
+    for (text, cause) in [
+        ("```yaml\na: 1\n```", "```"),
+        ("a:\u{a0}1\nb: 2", "no-break space"),
+        ("// note\n{\"a\": 1}", "comments"),
+        ("a:\n\tb: 1", "tabs"),
+    ] {
+        assert!(only_finding(text.as_bytes()).help.unwrap().contains(cause), "{text}");
+    }
+}
+
+#[test]
 fn a_repeated_key_marks_both_places() {
     for text in ["a:\n  b: 1\n  b: 2\n", "{\"a\": {\n  \"b\": 1,\n  \"b\": 2}}"] {
         let finding = only_finding(text.as_bytes());

@@ -14,15 +14,21 @@ pub(super) fn explain(source: &Arc<Source>, kind: &ErrorKind, offset: usize) -> 
     let text = source.text();
     let start = text.floor_char_boundary(offset.min(text.trim_end().len()));
     let at = source.origin(start..text.ceil_char_boundary(start + 1));
-    let line = source.slice(source.locate(start).1);
+    let span = source.locate(start).1;
+    let (above, line) =
+        (source.slice(0..span.start).lines().next_back().unwrap_or_default(), source.slice(span));
     let help = match kind {
         ErrorKind::RecursionLimitExceeded => return limits::too_deep(at),
         _ if line.contains("{{") => Some(UNRENDERED),
         _ if line.trim_start_matches(' ').starts_with('\t') => {
             Some("indent with spaces; YAML does not allow tabs there")
         }
-        _ if line.trim_start_matches(' ').starts_with('\u{a0}') => {
-            Some("this line is indented with no-break spaces")
+        _ if [line, above].iter().any(|line| line.contains('\u{a0}')) => {
+            Some("there is a no-break space on or just above this line; YAML takes it for a letter")
+        }
+        _ if line.starts_with("```") => Some("remove the ``` lines that were copied with the text"),
+        _ if [line, above].iter().any(|line| line.trim_start().starts_with("//")) => {
+            Some("JSON has no comments, and those of YAML start with `#`")
         }
         ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
             Some("check the indentation, and put a value that holds `: ` in quotes")

@@ -12,6 +12,7 @@ mod export;
 mod import;
 mod kinds;
 mod reference;
+mod sturdiness;
 mod support;
 mod workloads;
 mod yuanrong;
