@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use podwright_check::Checker;
 use podwright_document::{
-    Finding, Findings, Node, Origin, Severity, Source, Step, has_errors, trace_to_sources,
+    Finding, Findings, Lookup, Node, Origin, Severity, Source, Step, has_errors, trace_to_sources,
 };
 
 use crate::objects::is_blank;
@@ -27,11 +27,12 @@ impl Imported {
     /// only follows from an error in the input is left out, as is a fault that several objects share.
     pub(crate) fn checked(objects: Vec<Node>, mut findings: Vec<Finding>, checker: &Checker) -> Self {
         let mut seen = HashSet::default();
+        let mut lookup = Lookup::default();
         let mut in_objects = Vec::new();
         let mut lacks_field = Vec::new();
         for object in &objects {
             for finding in checker.check(object).findings {
-                let value = finding.field.find(object).filter(|node| !is_blank(node));
+                let value = lookup.find(object, &finding.field).filter(|node| !is_blank(node));
                 // One written value may be in several fields, but a map can have several faults of one sort.
                 let is_about_value = value.is_some_and(Node::is_scalar) && !finding.origin.is_generated();
                 let detail = (!is_about_value).then(|| finding.message.clone());
