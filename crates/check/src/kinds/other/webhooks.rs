@@ -11,8 +11,8 @@ use crate::context::Context;
 use crate::kinds::addresses::PORTS;
 use crate::kinds::selectors;
 use crate::names::Name;
-use crate::rules;
 use crate::url::Url;
+use crate::{custom, rules};
 
 const MOST_CONDITIONS: usize = 64;
 
@@ -141,9 +141,11 @@ pub(super) fn conditions<'a>(conditions: List<'a, MatchCondition<'a>>, cx: &mut 
     }
 }
 
-/// Checks a CEL expression that must be there.
+/// Checks the syntax of a CEL expression that must be there.
 pub(super) fn expression(expression: Text<'_>, cx: &mut Context<'_>) {
     if expression.as_str().trim().is_empty() {
         cx.missing(expression);
+    } else if let Some(reason) = custom::cel_syntax_error(expression.as_str()) {
+        cx.error(rules::INVALID_FORMAT, expression, format!("this is not valid CEL: {reason}"));
     }
 }
