@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::path::walk;
 use crate::view::View;
-use crate::{FieldPath, Finding, Node, NodeId, Origin, Related, Rule, Severity, Step};
+use crate::{FieldPath, Finding, Node, NodeId, Origin, Related, Rule, Severity, Step, limits};
 
 /// The findings about one tree, which must stay where it is until [`finish`](Self::finish).
 #[derive(Debug, Default)]
@@ -16,6 +16,8 @@ pub struct Findings {
     drafts: Vec<Draft>,
     unknown: Vec<Spot>,
     unknown_nodes: HashSet<NodeId>,
+    /// The latest finding past the limit, with the gravest severity among all of those.
+    excess: Option<Draft>,
 }
 
 /// A finding that can still be added to.
@@ -63,7 +65,14 @@ impl Findings {
 
     fn push(&mut self, finding: Finding, spot: Spot) -> &mut Draft {
         let (related, premises) = Default::default();
-        self.drafts.push_mut(Draft { finding, spot, marks_key: false, related, premises, is_certain: false })
+        let mut draft = Draft { finding, spot, marks_key: false, related, premises, is_certain: false };
+        if self.drafts.len() < limits::FINDINGS {
+            return self.drafts.push_mut(draft);
+        }
+        if self.excess.as_ref().is_some_and(|excess| excess.finding.severity == Severity::Error) {
+            draft.finding.severity = Severity::Error;
+        }
+        self.excess.insert(draft)
     }
 
     /// Declares that the value of `field` is not known: it is mistyped, misspelt or yet to be filled in.
@@ -71,7 +80,9 @@ impl Findings {
     /// Findings that rest on it are dropped, unless they are [`certain`](Draft::certain): those at the
     /// field, inside it or at its parent, and those with a [premise](Draft::given) that overlaps it.
     pub fn unknown<'a>(&mut self, field: impl View<'a>) {
-        self.unknown.push(Spot::of(field));
+        if self.excess.is_none() {
+            self.unknown.push(Spot::of(field));
+        }
         self.unknown_nodes.extend(field.field().peek().map(Node::id));
     }
 
@@ -108,8 +119,12 @@ impl Findings {
         let places = Places::find(root, self.drafts.iter().flat_map(Draft::spots).chain(&self.unknown));
         let unknown: Vec<_> = self.unknown.iter().filter_map(|spot| places.path(spot)).collect();
         let unknown = Unknown::new(&unknown);
-        let mut findings =
+        let mut findings: Vec<_> =
             self.drafts.into_iter().filter_map(|draft| draft.place(&places, &unknown)).collect();
+        findings.extend(self.excess.map(|excess| Finding {
+            severity: excess.finding.severity,
+            ..limits::too_many_findings(root.origin.clone())
+        }));
         Finding::sort(&mut findings);
         findings
     }

@@ -4,7 +4,10 @@
 
 use std::io::{self, Read};
 
-use podwright_document::{Document, Finding, Sources, limits, parse, parse_str};
+use podwright_document::view::Field;
+use podwright_document::{
+    Document, Finding, Findings, Node, Rule, Sources, has_errors, limits, parse, parse_str,
+};
 use serde_json::{Value, json};
 
 fn documents(reader: impl Read) -> Vec<Document> {
@@ -155,6 +158,22 @@ fn input_past_a_limit_is_refused() {
     }
     let endless = only_finding(io::repeat(b'a'));
     assert!(endless.message.contains(&format!("{} MiB", limits::DOCUMENT_BYTES >> 20)), "{endless:?}");
+}
+
+#[test]
+fn one_finding_stands_for_all_past_the_limit() {
+    let text = format!("{{{}}}", "\"a\":1,".repeat(limits::FINDINGS + 9) + "\"b\":1");
+    let repeated = parse_str("in.json", &text).remove(0).findings;
+    assert_eq!(repeated.len(), limits::FINDINGS + 1);
+    assert_eq!(repeated[limits::FINDINGS].rule.name(), "input-limit");
+
+    let (root, mut findings) = (Node::default(), Findings::new());
+    for index in 0..limits::FINDINGS + 9 {
+        let report = if index == limits::FINDINGS + 1 { Findings::error } else { Findings::warning };
+        report(&mut findings, Rule::new("many"), Field::root(&root), index.to_string());
+    }
+    let findings = findings.finish(&root);
+    assert!(findings.len() == limits::FINDINGS + 1 && has_errors(&findings));
 }
 
 #[test]

@@ -17,6 +17,8 @@ pub const DEPTH: usize = 128;
 pub const ALIAS_BYTES: usize = 64 << 20;
 /// How many times the size of the document itself that memory may be, so that many small ones cost little too.
 pub const ALIAS_GROWTH: usize = 1000;
+/// The number of findings about one object. One more stands for all the rest.
+pub const FINDINGS: usize = 50_000;
 /// From this many values on, memory matters more than time.
 const MANY_VALUES: usize = 100_000;
 
@@ -65,6 +67,14 @@ pub(super) fn admit_copies(copied: usize, written: usize, at: &Origin) -> Result
     };
     let message = format!("anchors and aliases expand to more than {limit}");
     Err(Finding::error(rules::INPUT_LIMIT, at.clone(), message).into())
+}
+
+pub(crate) fn too_many_findings(at: Origin) -> Finding {
+    Finding::error(
+        rules::INPUT_LIMIT,
+        at,
+        format!("there are more than {FINDINGS} findings; the rest are left out"),
+    )
 }
 
 fn split_up(at: Origin, message: String) -> Fatal {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::limits::Budget;
+use super::limits::{self, Budget};
 use super::rules::REPEATED_KEY;
 use crate::{Entry, Finding, Map};
 
@@ -47,6 +47,7 @@ impl Mapping {
             };
             match (earlier.1, is_merged) {
                 (true, _) => {}
+                _ if findings.len() > limits::FINDINGS => {}
                 (false, false) => findings.push(repeated(&earlier.0, &entry)),
                 (false, true) => findings.extend(overridden(&earlier.0, &entry)),
             }

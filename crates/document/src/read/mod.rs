@@ -43,6 +43,10 @@ pub fn parse(source: &Arc<Source>) -> Option<Document> {
         Ok(root) if root.is_null() => None,
         Ok(root) => {
             secrets::mark_secrets(source, &root);
+            if findings.len() > limits::FINDINGS {
+                findings.truncate(limits::FINDINGS);
+                findings.push(limits::too_many_findings(root.origin.clone()));
+            }
             if !findings.is_empty() {
                 let paths =
                     trace::index(&root, findings.iter().map(|finding| finding.origin.span()).collect());

@@ -75,9 +75,10 @@ pub(crate) fn print(text: impl Display) -> io::Result<()> {
 
 /// Draws findings on standard error.
 pub(crate) fn print_findings(findings: &[Finding]) {
+    const FINDINGS_AT_ONCE: usize = 2048;
     let excerpts = Excerpts::new(wants_color(&io::stderr()));
-    if !findings.is_empty() {
-        eprint_line(parallel::map(findings, |finding| excerpts.draw(finding, None)).join("\n"));
+    for batch in findings.chunks(FINDINGS_AT_ONCE) {
+        eprint_line(parallel::map(batch, |finding| excerpts.draw(finding, None)).join("\n"));
     }
 }
 
