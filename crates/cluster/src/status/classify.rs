@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use podwright_check::api::core_v1::{Event, Pod, PodCondition};
+use podwright_check::api::core_v1::{ContainerStateTerminated, Event, Pod, PodCondition};
 use podwright_document::Node;
 use podwright_document::view::{Text, View};
 
@@ -25,7 +25,7 @@ pub enum State {
     Ready,
     /// A container keeps ending and being started again.
     CrashLooping,
-    /// It is being deleted, or one of its containers has ended for good.
+    /// It is being deleted, or one of its containers has ended while it runs.
     Terminating,
     /// All of its containers have exited with 0.
     Succeeded,
@@ -55,7 +55,8 @@ pub fn classify(pod: &Node, now: Timestamp) -> Diagnosis {
     match view.status().phase().as_str() {
         "Succeeded" => Diagnosis::plain(State::Succeeded),
         "Failed" => disruption(view, State::Failed).unwrap_or_else(|| failed(view)),
-        "Unknown" => Diagnosis::new(State::Failed, "Unknown", "its node no longer reports on it"),
+        "Unknown" => disruption(view, State::Failed)
+            .unwrap_or_else(|| Diagnosis::new(State::Failed, "Unknown", "its node no longer reports on it")),
         "Running" => crash_loop(view).unwrap_or_else(|| running(view)),
         _ => crash_loop(view).unwrap_or_else(|| {
             let is_late = facts::is_pending_too_long(pod, age(view, now));
@@ -131,6 +132,11 @@ impl Diagnosis {
         Self::new(state, condition.reason().as_str(), condition.message().as_str())
     }
 
+    fn of_exit(state: State, member: Member<'_>, exit: ContainerStateTerminated<'_>) -> Self {
+        let reason = exit.reason().or(if is_failure(exit) { "Error" } else { "" });
+        Self::new(state, reason, &member.describe(exit)).about(member)
+    }
+
     fn about(self, member: Member<'_>) -> Self {
         Self { container: Some(member.name().into()), ..self }
     }
@@ -180,9 +186,7 @@ fn failed(pod: Pod<'_>) -> Diagnosis {
         .filter(|&(_, exit)| is_failure(exit))
         .min_by_key(|&(member, exit)| (is_made_up(exit), member.stage == Stage::Sidecar));
     match cause {
-        Some((member, exit)) => {
-            Diagnosis::new(State::Failed, exit.reason().or("Error"), &member.describe(exit)).about(member)
-        }
+        Some((member, exit)) => Diagnosis::of_exit(State::Failed, member, exit),
         None => Diagnosis::new(State::Failed, "", pod.status().message().as_str()),
     }
 }
@@ -205,16 +209,21 @@ fn running(pod: Pod<'_>) -> Diagnosis {
     let lasting = members(pod).filter(|member| member.stage != Stage::Init);
     let ended = lasting.clone().filter_map(|member| Some((member, member.exit()?)));
     if let Some((member, exit)) = ended.min_by_key(|&(_, exit)| !is_failure(exit)) {
-        let state = if member.final_exit().is_some() { State::Terminating } else { State::Starting };
-        return Diagnosis::new(state, exit.reason().as_str(), &member.describe(exit)).about(member);
+        let state = if member.stage == Stage::Sidecar { State::Starting } else { State::Terminating };
+        return Diagnosis::of_exit(state, member, exit);
     }
     let unready = lasting.clone().find(|member| !member.status.ready().is_true());
     match (condition(pod, "Ready"), unready) {
         (Some(ready), _) if ready.status() == "True" => Diagnosis::plain(State::Ready),
         (_, Some(member)) => waiting(pod, State::Starting).unwrap_or_else(|| {
-            let message = format!("container {} is not ready", member.name());
+            let earlier = member.earlier_exit().map(|exit| format!("; before, {}", member.describe(exit)));
+            let message = format!("container {} is not ready{}", member.name(), earlier.unwrap_or_default());
             Diagnosis::new(State::Starting, "ContainersNotReady", &message).about(member)
         }),
+        // The node's controller turns the condition off, and gives no reason.
+        (Some(ready), None) if ready.reason().is_empty() && lasting.clone().count() > 0 => {
+            Diagnosis::new(State::Starting, "NotReady", "its containers are ready, but its node may be lost")
+        }
         (Some(ready), None) => Diagnosis::of_condition(State::Starting, ready),
         (None, None) if lasting.count() > 0 => Diagnosis::plain(State::Ready),
         (None, None) => Diagnosis::plain(State::Starting),
@@ -226,7 +235,12 @@ fn pending(pod: Pod<'_>, state: State) -> Diagnosis {
     {
         return Diagnosis::of_condition(state, scheduled);
     }
-    if let Some(member) = members(pod).find(|member| member.stage == Stage::Init && member.is_running()) {
+    let mut steps = members(pod).filter(|member| member.stage == Stage::Init);
+    let mut exits = steps.clone().filter_map(|member| Some((member, member.exit()?)));
+    if let Some((member, exit)) = exits.find(|&(_, exit)| is_failure(exit)) {
+        return Diagnosis::of_exit(state, member, exit);
+    }
+    if let Some(member) = steps.find(|member| member.is_running()) {
         let message = format!("init container {} is running", member.name());
         return Diagnosis::new(state, "Initializing", &message).about(member);
     }

@@ -10,6 +10,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use jiff::Timestamp;
 use podwright::check::Checker;
 use podwright::check::api::core_v1::{Pod, PodStatus};
+use podwright::check::api::meta_v1::ObjectMeta;
 use podwright::check::rules::WRONG_TYPE;
 use podwright::cluster::Resource;
 use podwright::cluster::status::{PodReport, Query, State, Survey, Update};
@@ -100,8 +101,9 @@ fn is_file(subject: &str) -> bool {
 }
 
 /// A value of the wrong type would read as absent. An unknown field may be a newer server's, and is no fault.
-fn mistyped_status(pod: &Node, checker: &Checker) -> impl Iterator<Item = Finding> + use<> {
+fn mistyped(pod: &Node, checker: &Checker) -> impl Iterator<Item = Finding> + use<> {
     let mut findings = Findings::new();
+    checker.decode(Pod::of(pod).metadata(), &ObjectMeta::SCHEMA, &mut findings);
     checker.decode(Pod::of(pod).status(), &PodStatus::SCHEMA, &mut findings);
     findings.finish(pod).into_iter().filter(|finding| finding.rule == WRONG_TYPE)
 }
@@ -113,18 +115,21 @@ impl Args {
         let objects = read_objects(path, &mut findings)?;
         let checker = Checker::default();
         let pods = objects.iter().filter(|object| Resource::of(object) == Some(Resource::POD));
-        findings.extend(pods.flat_map(|pod| mistyped_status(pod, &checker)));
+        findings.extend(pods.flat_map(|pod| mistyped(pod, &checker)));
         output::print_findings(&findings);
         if has_errors(&findings) {
             return Ok(exit::INVALID.into());
         }
         let (mut survey, is_empty_list) = (Survey::default(), objects.is_empty());
         objects.into_iter().for_each(|object| survey.add(object));
-        let reports = survey.reports(Timestamp::now());
+        let mut reports = survey.reports(Timestamp::now());
         ensure!(
             is_empty_list || !reports.is_empty(),
             "the input holds no Pod; pass the output of `kubectl get pods -o json`"
         );
+        if let Some(wanted) = &self.cluster.namespace {
+            reports.retain(|report| report.namespace.as_ref().is_none_or(|namespace| namespace == wanted));
+        }
         self.write_table(&reports, "the input")
     }
 

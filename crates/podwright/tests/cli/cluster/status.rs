@@ -56,6 +56,44 @@ fn the_cause_is_the_container_at_fault() {
 }
 
 #[test]
+fn a_pod_in_trouble_has_a_cause() {
+    let killed = json!({"terminated": {"exitCode": 137, "reason": "OOMKilled"}});
+    let running = |ready| json!({"name": "a", "ready": ready, "state": {"running": {}}});
+    let ended = json!({"name": "b", "containerID": "c://1", "state": killed});
+    let waiting = json!({"name": "a", "state": {"waiting": {"reason": "PodInitializing"}}});
+    let unready = json!([{"type": "Ready", "status": "False"}]);
+    for (status, words) in [
+        (
+            json!({"phase": "Pending", "initContainerStatuses": [ended], "containerStatuses": [waiting]}),
+            "pending  init container b was killed",
+        ),
+        (
+            json!({"phase": "Running", "containerStatuses": [running(true), ended]}),
+            "terminating  container b",
+        ),
+        (
+            json!({"phase": "Running", "containerStatuses": [with(running(false), "lastState", killed.clone())]}),
+            "not ready; before, container a was killed",
+        ),
+        (
+            json!({"phase": "Running", "conditions": unready, "containerStatuses": [running(true)]}),
+            "its node may be lost",
+        ),
+        (json!({"phase": "Unknown", "reason": "NodeLost", "message": "gone"}), "failed  NodeLost: gone"),
+    ] {
+        let pod = with(with(pod("p", ""), "spec.restartPolicy", "Always"), "status", status);
+        assert_says(&pipe(pod.to_string(), ["status", "-"]).exits(0).stdout, &[words]);
+    }
+}
+
+#[test]
+fn a_namespace_chooses_among_saved_pods() {
+    let pods = list(&["a", "b"].map(|name| with(pod(name, ""), "metadata.namespace", name)));
+    let outcome = pipe(pods, ["status", "-", "-n", "b", "-o", "json"]).exits(0);
+    assert_eq!(summary(&outcome), ["b pending NotScheduled"]);
+}
+
+#[test]
 fn a_message_stays_one_inert_line() {
     let pod = with(
         pod("p", ""),
