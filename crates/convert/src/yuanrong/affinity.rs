@@ -1,6 +1,7 @@
 //! Where a pod may go: an instance's or a pool's affinity, merged with the template's.
 
 use podwright_check::api::core_v1::{Affinity, NodeAffinity};
+use podwright_check::schema::Type;
 use podwright_compose::merge::{self, NodeAffinityPolicy};
 use podwright_document::view::{Field, Text, View};
 use podwright_document::{Map, Node, Origin, map, one_of};
@@ -32,13 +33,12 @@ const TYPES: [(&str, [&str; 2]); 4] = [
 pub(super) fn of_instance(instance: Instance<'_>, draft: &mut Draft<'_>) {
     let options = instance.options();
     let mut affinity = between_instances(instance.affinities(), draft);
-    let delegated = read(options.text(options::AFFINITY), draft);
+    let delegated = read(options.text(options::AFFINITY), &Affinity::SCHEMA, draft);
     for section in delegated.entries().iter().filter(|section| !section.node.is_null()) {
         Change::Set(section.node.clone()).apply(&mut affinity, &[&section.key]);
     }
-    if let Some(nodes) = options.json(options::NODE_AFFINITY, Shape::Any, draft.report)
-        && draft.report.decodes(&nodes, &NodeAffinity::SCHEMA, draft.checker)
-    {
+    let nodes = read(options.text(options::NODE_AFFINITY), &NodeAffinity::SCHEMA, draft);
+    if !nodes.is_null() {
         Change::Set(nodes).apply(&mut affinity, &[NODES]);
     }
     let policy = options.text(options::NODE_AFFINITY_POLICY);
@@ -56,15 +56,14 @@ pub(super) fn of_pool(affinities: Text<'_>, app: &str, draft: &mut Draft<'_>) {
         let term = term(labels::APP, app, PREFERRED, &Origin::GENERATED);
         draft.make(Part::Spec, &["affinity", APART, PREFERRED], Change::Append(vec![term].into()));
     }
-    apply(&read(affinities, draft), NodeAffinityPolicy::Override, draft);
+    apply(&read(affinities, &Affinity::SCHEMA, draft), NodeAffinityPolicy::Override, draft);
 }
 
-/// The `Affinity` in `text`, or null. It is decoded here because a merge would drop its unknown fields.
-fn read(text: Text<'_>, draft: &mut Draft<'_>) -> Node {
-    let affinity = draft.report.json(text, Shape::Any);
+/// The JSON in `text`, or null. It is decoded here because a merge would drop its unknown fields.
+fn read(text: Text<'_>, of: &Type, draft: &mut Draft<'_>) -> Node {
+    let affinity = draft.report.json(text, Shape::Any).unwrap_or_default();
+    draft.report.decodes(&affinity, of, draft.checker);
     affinity
-        .filter(|affinity| draft.report.decodes(affinity, &Affinity::SCHEMA, draft.checker))
-        .unwrap_or_default()
 }
 
 fn between_instances(wishes: Field<'_>, draft: &mut Draft<'_>) -> Node {

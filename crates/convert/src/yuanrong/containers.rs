@@ -1,12 +1,13 @@
 //! Delegated containers: Kubernetes containers with four fields of the platform's own.
 
 use foldhash::HashMap;
+use podwright_check::api::core_v1::Container;
 use podwright_document::view::{Field, Text, View};
 use podwright_document::{Entry, Node, Origin, Related};
 
 use super::options::{self, CreateOptions};
 use super::pod::{Change, Draft, Part};
-use super::record::{OBJECT, OBJECTS};
+use super::record::{OBJECT, OBJECTS, below};
 use super::report::Report;
 use crate::rules::IMPORT_CONFLICT;
 
@@ -19,13 +20,16 @@ const RENAMED: [(&str, &[&str]); 3] = [
 const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 const ACCOUNT: &str = "serviceAccountName";
 
-/// Puts the instance's own container first in the pod. Returns where it was written, if there is one.
+/// Adds the instance's own container. Returns where it was written, if there is one.
+///
+/// A check blames the later of two containers that clash, so it follows the template's until
+/// [`lead_with_runtime`].
 pub(super) fn add_runtime(options: CreateOptions<'_>, draft: &mut Draft<'_>) -> Option<Origin> {
     let mut runtime = options.json(options::CONTAINER, OBJECT, draft.report)?;
     let origin = runtime.origin.clone();
     let fields = runtime.as_map_mut()?;
     if let Some(name) =
-        fields.remove("name").filter(|name| !matches!(name.node.as_str(), Some("" | "runtime")))
+        fields.remove("name").filter(|name| !is_blank(&name.node) && name.node.as_str() != Some("runtime"))
     {
         draft.report.ignored(&name.node.origin, "this container is always named `runtime`");
     }
@@ -36,11 +40,19 @@ pub(super) fn add_runtime(options: CreateOptions<'_>, draft: &mut Draft<'_>) -> 
         }
     }
     if let Some(account) = fields.remove(ACCOUNT).filter(|account| !is_blank(&account.node)) {
-        draft.ask(Part::Spec, &[ACCOUNT], Change::Set(account.node));
+        draft.note(Part::Spec, &[ACCOUNT], Change::Set(account.node.clone()));
+        draft.pod.run_as(account.node);
     }
     let list = translate_all(&[runtime], draft).at(&origin);
-    draft.ask(Part::Spec, &["containers"], Change::Prepend(list));
+    draft.ask(Part::Spec, &["containers"], Change::Append(list));
     Some(origin)
+}
+
+/// Moves the instance's own container to the front of a Pod.
+pub(super) fn lead_with_runtime(pod: &mut Node) {
+    if let Some(containers) = pod.get_mut("spec").and_then(|spec| spec.get_mut("containers")?.as_list_mut()) {
+        containers.sort_by_key(|container| Container::of(container).name() != "runtime");
+    }
 }
 
 /// Appends the sidecars and the init containers.
@@ -80,7 +92,7 @@ fn translate(mut container: Node, report: &mut Report) -> Node {
     }
     for (key, path) in RENAMED {
         let Some(own) = take(&mut container, key) else { continue };
-        let native = path.iter().fold(Field::root(&container), |field, key| field.child(key));
+        let native = below(Field::root(&container), path);
         let is_misshapen = |node: &Node| path.len() > 1 && !node.is_null() && node.as_map().is_none();
         if native.node().is_some_and(|native| *native != own.node) {
             let message = format!("`{key}` and `{}` differ", path.join("."));

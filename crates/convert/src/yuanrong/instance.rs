@@ -26,12 +26,16 @@ const MANAGER_CHANGES: Shape = Shape::Record(&[&[optional("image", Shape::Text),
 const HOST_ALIASES: Shape = Shape::Dict(&Shape::List(&Shape::Text));
 const ETCD_VOLUME: &str = "etcd-client-certs";
 
-/// Shapes the draft's pod. Returns its name, and the Secret of its decrypted variables.
-pub(super) fn build(
-    instance: Instance<'_>,
-    platform: &Platform<'_>,
-    draft: &mut Draft<'_>,
-) -> (String, Option<Node>) {
+/// What an instance has beside its pod's labels and spec.
+pub(super) struct Built {
+    pub(super) name: String,
+    /// The Secret of its decrypted variables.
+    pub(super) secret: Option<Node>,
+    pub(super) has_runtime: bool,
+}
+
+/// Shapes the draft's pod.
+pub(super) fn build(instance: Instance<'_>, platform: &Platform<'_>, draft: &mut Draft<'_>) -> Built {
     let options = instance.options();
     let limits = Limits::read(instance, draft.report);
     let requirements = limits.requirements().at(instance.resources().origin());
@@ -51,7 +55,8 @@ pub(super) fn build(
     add_metadata(instance, draft);
 
     let runtime = containers::add_runtime(options, draft);
-    let name = name(instance, &limits, runtime.is_some(), platform.seed);
+    let has_runtime = runtime.is_some();
+    let name = name(instance, &limits, has_runtime, platform.seed);
     let variables = decrypt::read(options, platform.decrypt, draft.report);
     let mut secret = None;
     if let Some(runtime) = runtime {
@@ -60,20 +65,20 @@ pub(super) fn build(
         if platform.has_datasystem {
             add_datasystem(datasystem_port, &runtime, draft);
         }
-        secret = variables.map(|variables| decrypt::add(&variables, &name, draft));
+        secret = variables.map(|variables| variables.add(&name, draft));
         set_grace_period(instance.graceful_shutdown_time(), draft);
     } else {
         draft.ask(MANAGER, &["resources"], Change::Set(requirements));
         if let Some(variables) = variables.filter(|_| options.text(options::CONTAINER).is_empty()) {
             let message = "these variables are for `DELEGATE_CONTAINER`, and there is none";
-            draft.report.ignored(variables.origin.in_file(), message);
+            draft.report.ignored(variables.option(), message);
         }
     }
     containers::add_others(options, draft);
     if is_system(options) {
         make_system(options.text(options::OWNER).origin(), platform.etcd_secret, draft);
     }
-    (name, secret)
+    Built { name, secret, has_runtime }
 }
 
 fn is_system(options: CreateOptions<'_>) -> bool {
@@ -181,7 +186,7 @@ fn make_system(owner: &Origin, etcd_secret: Option<&str>, draft: &mut Draft<'_>)
         draft.report.ignored(account.origin(), "a system function always runs as `system-function`");
     }
     draft.note(Part::Spec, &["serviceAccountName"], Change::Set(Node::default()));
-    draft.make(Part::Spec, &["serviceAccountName"], set("system-function".into()));
+    draft.pod.run_as(Node::from("system-function").at(owner));
     draft.make(Part::Spec, &["automountServiceAccountToken"], set(true.into()));
     let Some(secret) = etcd_secret else { return };
     let append = |item: Node| Change::Append(Node::from(vec![item.at(owner)]).at(owner));

@@ -46,10 +46,11 @@ use podwright_check::Checker;
 use podwright_check::rules::UNDEFINED_REFERENCE;
 use podwright_compose::{Parameters, Profile};
 use podwright_document::view::{Text, View};
-use podwright_document::{Finding, Node, Severity, Step};
+use podwright_document::{Finding, Node, Origin, Severity, Step};
 pub use policy::PROFILE;
 pub use relabel::{Event, Outcome, Relabelled, relabel};
 
+use self::instance::Built;
 use self::pod::{Draft, Pod};
 use self::pool::Pool;
 use self::record::Instance;
@@ -67,7 +68,7 @@ pub struct Platform<'a> {
     /// The profile's parameters. Those of the built-in one are what it grants.
     pub parameters: Parameters,
     /// The cipher for `DELEGATE_DECRYPT`. There is none by default: the text is taken as it is.
-    pub decrypt: Option<&'a Decrypt>,
+    pub decrypt: Option<&'a Decrypt<'a>>,
     /// Whether the data system is deployed, so that `runtime` is told its address.
     pub has_datasystem: bool,
     /// The Secret with the certificates that system functions need, if etcd is reached over TLS.
@@ -88,13 +89,25 @@ impl Platform<'_> {
     }
 }
 
+/// Objects that have yet to be checked.
+#[derive(Default)]
+struct Made {
+    objects: Vec<Node>,
+    /// Whether the last is a Pod with the instance's own container.
+    has_runtime: bool,
+}
+
 /// An instance's Pod, after the Secret of its decrypted variables; or a pool's Deployment and autoscaler.
 pub fn import(record: Input, platform: &Platform<'_>, checker: &Checker) -> Imported {
     let mut report = Report::default();
     let record = report.root(record);
     let pod = Pod::from_template(platform.template.clone(), checker, &mut report);
-    let objects = record.and_then(|record| convert(&record, pod, platform, checker, &mut report));
-    let mut imported = Imported::checked(objects.unwrap_or_default(), report.finish(), checker);
+    let made = record.and_then(|record| convert(&record, pod, platform, checker, &mut report));
+    let Made { objects, has_runtime } = made.unwrap_or_default();
+    let mut imported = Imported::checked(objects, report.finish(), checker);
+    if let Some(pod) = imported.objects.last_mut().filter(|_| has_runtime) {
+        containers::lead_with_runtime(pod);
+    }
     if imported.findings.iter().any(loses_volumes) {
         imported.findings.retain(|finding| finding.rule != UNDEFINED_REFERENCE);
     }
@@ -113,36 +126,47 @@ fn convert(
     platform: &Platform<'_>,
     checker: &Checker,
     report: &mut Report,
-) -> Option<Vec<Node>> {
+) -> Option<Made> {
     if !Instance::recognises(record) {
         record::hide_secrets(record);
         let pool = Pool::read(record, report);
         let pod = pool_pod(pool, Draft::new(pod?, checker, report), platform);
-        return Some(match platform.clone {
+        ignore_unused(platform.pool.is_some(), "--pool", report);
+        let objects = match platform.clone {
             None => pool.objects(pod, report),
             number => vec![pool.clone_pod(pod, number, platform.seed, report)],
-        });
+        };
+        return Some(Made { objects, has_runtime: false });
     }
     let instance = Instance::read(record, report);
-    if !instance.request_id().is_set() || instance.request_id().get() == Some("") {
-        report.missing(instance.request_id(), "to build a pod");
-    }
+    report.requires(instance.request_id(), "to build a pod");
     instance.options().report_unknown(report);
     let later_labels = labels::when_running(instance.options(), report);
 
     let mut draft = Draft::new(pod?, checker, report);
     if let Some(id) = instance.options().text(options::POOL_ID).non_empty() {
-        return Some(vec![clone_for(instance, id, draft, platform)?]);
+        return Some(Made { objects: vec![clone_for(instance, id, draft, platform)?], has_runtime: false });
     }
-    let (name, secret) = instance::build(instance, platform, &mut draft);
+    ignore_unused(platform.pool.is_some(), "--pool", draft.report);
+    ignore_unused(platform.clone.is_some(), "--clone", draft.report);
+    let protectable = policy::Sources::of(&draft.pod);
+    let Built { name, secret, has_runtime } = instance::build(instance, platform, &mut draft);
     draft.asked.labels.extend(later_labels);
-    policy::enforce(platform, draft.asked, draft.report);
-    Some(secret.into_iter().chain([draft.pod.into_object(derived(name, instance.id()))]).collect())
+    policy::enforce(platform, draft.asked, &protectable, draft.report);
+    let pod = draft.pod.into_object(derived(name, instance.id()));
+    Some(Made { objects: secret.into_iter().chain([pod]).collect(), has_runtime })
+}
+
+fn ignore_unused(is_given: bool, option: &str, report: &mut Report) {
+    if is_given {
+        let message = format!("`{option}` is ignored, as the record has no `{}`", options::POOL_ID);
+        report.ignored(&Origin::GENERATED, message);
+    }
 }
 
 fn pool_pod(pool: Pool<'_>, mut draft: Draft<'_>, platform: &Platform<'_>) -> Pod {
     pool.shape(&mut draft);
-    policy::enforce(platform, draft.asked, draft.report);
+    policy::enforce(platform, draft.asked, &policy::Sources::default(), draft.report);
     draft.pod
 }
 

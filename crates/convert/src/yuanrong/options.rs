@@ -1,7 +1,7 @@
 //! An instance's `createOptions`: text, most of which holds JSON.
 
 use podwright_document::view::Text;
-use podwright_document::{Node, Quoted, closest, view_type};
+use podwright_document::{Node, closest, view_type};
 
 use super::report::Report;
 use crate::shape::Shape;
@@ -85,9 +85,7 @@ impl<'a> CreateOptions<'a> {
         for (entry, _) in self.0.entries().filter(|(entry, _)| known().all(|name| entry.key != name)) {
             let meant = closest(&entry.key, known());
             if meant.is_some() || entry.key.starts_with("DELEGATE_") {
-                let message = format!("the unknown option {} is ignored", Quoted(&entry.key));
-                report.ignored(&entry.key_origin, message).help =
-                    meant.map(|name| format!("did you mean `{name}`?"));
+                report.unknown("option", entry, meant);
             }
         }
     }

@@ -9,7 +9,7 @@ use podwright_document::{Entry, Map, Node, Origin, Related, map};
 use super::report::Report;
 use super::strings::Strings;
 use crate::Input;
-use crate::objects::{copy, copy_text};
+use crate::objects::{copy, copy_text, take};
 use crate::rules::{IMPORT_FORMAT, IMPORT_REFERENCE};
 
 /// The part of a pod that a change is aimed at.
@@ -109,6 +109,12 @@ impl Pod {
         self.find(part)
     }
 
+    /// Sets the account. A template saved from a cluster has it under an older name too.
+    pub(super) fn run_as(&mut self, account: Node) {
+        Change::Set(account).apply(&mut self.spec, &["serviceAccountName"]);
+        take(&mut self.spec, "serviceAccount");
+    }
+
     /// The pod as a Deployment holds it.
     pub(super) fn into_template(self) -> Node {
         let metadata = map! { "labels" => self.labels, "annotations" => self.annotations, "finalizers" => self.finalizers };
@@ -134,8 +140,6 @@ pub(super) enum Change {
     Set(Node),
     /// Adds the items of a list after its own.
     Append(Node),
-    /// Adds the items of a list before its own.
-    Prepend(Node),
     /// Adds the entries of a map of text, which win.
     Merge(Node),
 }
@@ -143,7 +147,7 @@ pub(super) enum Change {
 impl Change {
     /// The text that asks for the change.
     pub(super) fn origin(&self) -> &Origin {
-        let (Self::Set(node) | Self::Append(node) | Self::Prepend(node) | Self::Merge(node)) = self;
+        let (Self::Set(node) | Self::Append(node) | Self::Merge(node)) = self;
         &node.origin
     }
 
@@ -151,7 +155,7 @@ impl Change {
     pub(super) fn is_idle(&self) -> bool {
         match self {
             Self::Set(_) => false,
-            Self::Append(list) | Self::Prepend(list) => list.items().is_empty(),
+            Self::Append(list) => list.items().is_empty(),
             Self::Merge(map) => map.entries().is_empty(),
         }
     }
@@ -174,13 +178,12 @@ impl Change {
     }
 
     fn apply_to(self, field: &mut Node) {
-        let joined =
-            |first: &Node, second: &Node| first.items().iter().chain(second.items()).collect::<Node>();
         match self {
             _ if self.is_idle() => {}
             Self::Set(value) => *field = value,
-            Self::Append(list) => *field = joined(field, &list).at(&list.origin),
-            Self::Prepend(list) => *field = joined(&list, field).at(&list.origin),
+            Self::Append(list) => {
+                *field = field.items().iter().chain(list.items()).collect::<Node>().at(&list.origin)
+            }
             Self::Merge(map) => {
                 let mut merged = Strings::of(Some(field));
                 merged.extend(Strings::of(Some(&map)));

@@ -1,5 +1,7 @@
 //! From a pool record to its Deployment and autoscaler, or to one of its cloned pods.
 
+use std::collections::BTreeMap;
+
 use podwright_check::api::core_v1::ResourceRequirements;
 use podwright_check::names::Name;
 use podwright_document::view::{Field, Flag, Int, Text, View};
@@ -66,10 +68,7 @@ impl<'a> Pool<'a> {
             if let Some(key) = FIELDS.iter().find(|key| key.name == entry.key) {
                 report.fits(&entry.node, key.shape);
             } else {
-                let meant = closest(&entry.key, FIELDS.iter().map(|key| key.name));
-                let message = format!("the unknown field {} is ignored", Quoted(&entry.key));
-                report.ignored(&entry.key_origin, message).help =
-                    meant.map(|name| format!("did you mean `{name}`?"));
+                report.unknown("field", entry, closest(&entry.key, FIELDS.iter().map(|key| key.name)));
             }
         }
         let pool = Self::of(record);
@@ -111,9 +110,7 @@ impl<'a> Pool<'a> {
 
     fn check_names(self, report: &mut Report) {
         let (id, group) = (self.id(), self.text("group"));
-        if id.get() == Some("") || !id.is_set() {
-            report.missing(id, "for a pool, as `requestID` is for an instance");
-        }
+        report.requires(id, "for a pool, as `requestID` is for an instance");
         for (name, folded, letters) in [
             (id, id.as_str().to_owned(), "lower-case letters"),
             (group, group.as_str().to_ascii_lowercase(), "letters"),
@@ -207,7 +204,7 @@ impl<'a> Pool<'a> {
             return;
         }
         let sides = ["requests", "limits"].into_iter().filter_map(|side| written.get(side));
-        let limits: std::collections::BTreeMap<&str, &Entry> =
+        let limits: BTreeMap<&str, &Entry> =
             sides.flat_map(Node::entries).map(|entry| (&*entry.key, entry)).collect();
         let mut requirements = written.clone();
         Change::Set(unless_empty(limits.into_values().cloned().collect::<Map>()))

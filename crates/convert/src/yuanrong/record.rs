@@ -1,11 +1,11 @@
 //! The instance record, which is protobuf's JSON: unknown fields pass, and numbers may be text.
 
 use podwright_document::view::{Dict, Field, List, Text, View};
-use podwright_document::{Findings, Node, Quoted, closest, mark_secret, view_type};
+use podwright_document::{Node, closest, mark_secret, view_type};
 
 use super::options::{self, CreateOptions};
 use super::report::Report;
-use crate::rules::{IMPORT_FORMAT, IMPORT_IGNORED};
+use crate::rules::IMPORT_FORMAT;
 use crate::shape::{Key, Shape, optional};
 
 /// A map of text.
@@ -60,9 +60,12 @@ impl<'a> Instance<'a> {
     /// Hides the record's secrets and reports what has the wrong type.
     pub(super) fn read(record: &'a Node, report: &mut Report) -> Self {
         hide_secrets(record);
+        for (path, keys) in MESSAGES {
+            report_slips(below(Field::root(record), path), keys.iter().map(|key| key.name), report);
+        }
         report.inspect(record, |root, findings| {
             for (path, keys) in MESSAGES {
-                check_message(path.iter().fold(root, |field, key| field.child(key)), keys, findings);
+                keys.iter().for_each(|key| key.shape.check(below(root, path).child(key.name), findings));
             }
             let instance = Instance::new(root);
             for number in [instance.graceful_shutdown_time(), instance.status_code()] {
@@ -136,6 +139,11 @@ impl<'a> Instance<'a> {
     }
 }
 
+/// The field that `path` leads to.
+pub(super) fn below<'a>(field: Field<'a>, path: &[&'a str]) -> Field<'a> {
+    path.iter().fold(field, |field, key| field.child(key))
+}
+
 /// A whole number, bare or in quotes.
 pub(super) fn integer(field: Field<'_>) -> Option<i64> {
     let node = field.node()?;
@@ -156,21 +164,18 @@ pub(super) fn enumerated(field: Field<'_>, names: &[&str]) -> Option<usize> {
 }
 
 /// A message has many fields that are not about pods, so only one that looks like a slip is reported.
-fn check_message(message: Field<'_>, keys: &[Key], findings: &mut Findings) {
-    let absent: Vec<_> =
-        keys.iter().map(|key| key.name).filter(|name| !message.child(name).exists()).collect();
-    for (_, field) in message.entries() {
-        if let Some(key) = keys.iter().find(|key| key.name == field.key()) {
-            key.shape.check(field, findings);
-        } else if let Some(meant) = closest(field.key(), absent.iter().copied()) {
-            findings
-                .warning(
-                    IMPORT_IGNORED,
-                    field,
-                    format!("the unknown field {} is ignored", Quoted(field.key())),
-                )
-                .on_key()
-                .help(format!("did you mean `{meant}`?"));
+pub(super) fn report_slips<'k>(
+    message: Field<'_>,
+    known: impl Iterator<Item = &'k str> + Clone,
+    report: &mut Report,
+) {
+    let absent: Vec<_> = known.clone().filter(|name| !message.child(name).exists()).collect();
+    for (entry, _) in message.entries().filter(|(entry, _)| known.clone().all(|name| entry.key != name)) {
+        // A longer name, such as `kvLabels`, is another field's.
+        let length = entry.key.replace('_', "").len();
+        let alike = absent.iter().copied().filter(|name| name.len().abs_diff(length) <= 1);
+        if let Some(meant) = closest(&entry.key, alike) {
+            report.unknown("field", entry, Some(meant));
         }
     }
 }

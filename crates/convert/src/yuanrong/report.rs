@@ -4,7 +4,8 @@ use podwright_check::Checker;
 use podwright_check::schema::Type;
 use podwright_document::view::{Field, Text, View};
 use podwright_document::{
-    Finding, Findings, Node, Origin, Rule, Step, has_errors, parse_embedded_json, trace_to_sources,
+    Entry, Finding, Findings, Node, Origin, Quoted, Rule, Step, has_errors, parse_embedded_json,
+    trace_to_sources,
 };
 
 use crate::Input;
@@ -31,6 +32,21 @@ impl Report {
     /// Warns that what is written `at` does not reach the objects.
     pub(super) fn ignored(&mut self, at: &Origin, message: impl Into<String>) -> &mut Finding {
         self.warning(IMPORT_IGNORED, at, message)
+    }
+
+    /// Warns of a `noun` that nothing reads.
+    pub(super) fn unknown(&mut self, noun: &str, entry: &Entry, meant: Option<&str>) {
+        let message = format!("the unknown {noun} {} is ignored", Quoted(&entry.key));
+        self.ignored(&entry.key_origin, message).help = meant.map(|name| format!("did you mean `{name}`?"));
+    }
+
+    /// Reports `text` if it is [missing](Self::missing), and returns whether it is there.
+    pub(super) fn requires(&mut self, text: Text<'_>, purpose: &str) -> bool {
+        let is_there = text.is_set() && text.get() != Some("");
+        if !is_there {
+            self.missing(text, purpose);
+        }
+        is_there
     }
 
     /// Reports that `field` is absent or empty. `purpose` reads on from "is required".

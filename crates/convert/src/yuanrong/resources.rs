@@ -7,7 +7,7 @@ use podwright_document::view::{Field, Text, View};
 use podwright_document::{Entry, Node, Origin, Quoted, map};
 
 use super::pod::{Change, Draft, MANAGER, Pod};
-use super::record::{Instance, enumerated, number};
+use super::record::{Instance, enumerated, number, report_slips};
 use super::report::Report;
 use super::strings::{Strings, entry_at};
 use crate::rules::{IMPORT_CONFLICT, IMPORT_FORMAT, IMPORT_VALUE};
@@ -95,6 +95,8 @@ fn amount<'a>(written: &Entry, resource: Field<'a>, report: &mut Report) -> Opti
         };
         return None;
     }
+    report_slips(resource, ["type", "scalar"].into_iter(), report);
+    report_slips(scalar, ["value"].into_iter(), report);
     let value = scalar.child("value");
     // Protobuf leaves a zero out.
     let is_zero = !value.is_set() && scalar.node().is_none_or(|scalar| scalar.as_map().is_some());
@@ -102,7 +104,8 @@ fn amount<'a>(written: &Entry, resource: Field<'a>, report: &mut Report) -> Opti
         report.error(IMPORT_FORMAT, value.origin(), format!("{name} needs a number at `scalar.value`"));
         return None;
     };
-    let least = if is_required { 1.0 } else { 0.0 };
+    // No pod can run in no storage, but it can do without a device.
+    let least = if is_required || resource.key() == STORAGE { 1.0 } else { 0.0 };
     if !(least..=MOST).contains(&exact) {
         report.error(
             IMPORT_VALUE,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::builder::Resettable;
+use clap::builder::{BoolishValueParser, Resettable};
 use podwright::convert::yuanrong::{self, Platform};
 
 use super::importing;
@@ -38,6 +38,7 @@ pub(crate) struct Args {
     parameters: ParameterArgs,
     /// Whether the data system is deployed, so that `runtime` is told its address
     #[arg(long, value_name = "BOOL", env = "YR_DATASYSTEM_DEPLOYED", default_value_t = true, action = clap::ArgAction::Set)]
+    #[arg(value_parser = BoolishValueParser::new())]
     datasystem_deployed: bool,
     /// The Secret with etcd's client certificates, which system functions then mount
     #[arg(long, value_name = "NAME")]

@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use podwright_document::view::View;
 use podwright_document::{Entry, Quoted, Related};
 
 use super::{Marks, State};
@@ -19,8 +18,8 @@ use crate::yuanrong::strings::{Strings, compact_json, text};
 use crate::yuanrong::{names, options};
 
 pub(super) fn follow(marks: &mut Marks, instance: Instance<'_>, state: State, report: &mut Report) {
-    if !instance.id().is_set() || instance.id().get() == Some("") {
-        return report.missing(instance.id(), "to tell an instance's labels from those of others");
+    if !report.requires(instance.id(), "to tell an instance's labels from those of others") {
+        return;
     }
     let key = names::claim_key(instance.id().as_str());
     match state {

@@ -162,3 +162,43 @@ fn a_decrypted_value_is_never_shown() {
         .make();
     assert!(!format!("{:?}{}", made.objects, made.stderr).contains(MARKER));
 }
+
+#[test]
+fn the_instances_container_is_blamed_for_a_clash_with_the_template() {
+    let ports = json!([{"containerPort": 80, "hostPort": 80}]);
+    Import::runtime(json!({"ports": ports}))
+        .template("spec/containers/0/ports", ports)
+        .is_refused(&["DELEGATE_CONTAINER.ports[0].hostPort"]);
+}
+
+#[test]
+fn a_finding_names_a_decrypted_variable_but_not_its_value() {
+    let made = Import::runtime(json!({"env": [{"name": "TOKEN", "value": "plain"}]}))
+        .option("DELEGATE_DECRYPT", json!({"environment": r#"{"TOKEN": "planted", "a b": "planted"}"#}))
+        .make()
+        .warns(&["the variable `TOKEN`", "createOptions.DELEGATE_DECRYPT.environment.TOKEN"]);
+    assert!(!made.stderr.contains("planted"), "{}", made.stderr);
+}
+
+#[test]
+fn an_unknown_field_of_an_affinity_hides_no_other_fault() {
+    let affinity = json!({"nodeAffinty": {}, "podAffinity": {super::REQUIRED: [{"topologyKey": ""}]}});
+    Import::instance()
+        .option("DELEGATE_AFFINITY", affinity)
+        .is_refused(&["`nodeAffinty`", "[0].topologyKey"]);
+}
+
+#[test]
+fn an_amount_does_not_become_zero_in_silence() {
+    let storage = Import::instance().with("resources/resources/ephemeral-storage", super::scalar(0));
+    storage.is_refused(&["`ephemeral-storage` must be from 1"]);
+    let mut device = Import::instance();
+    device.record["resources"]["resources"]["example.com/gpu"] = json!({"scalar": {"valu": 1}});
+    device.make().warns(&["did you mean `value`?"]);
+}
+
+#[test]
+fn other_fields_of_a_record_pass_but_an_unused_option_does_not() {
+    assert_eq!(Import::instance().with("kvLabels", json!({})).make().stderr, "");
+    Import::instance().args(&["--clone", "1"]).make().warns(&["`--clone` is ignored"]);
+}

@@ -116,3 +116,35 @@ fn a_platform_can_bring_its_own_profile() {
     let sidecar = Import::instance().option("DELEGATE_SIDECARS", json!([{"name": "s", "image": "other:1"}]));
     refusal(run(sidecar), &["DELEGATE_SIDECARS[0].image", "ours.yaml"]);
 }
+
+#[test]
+fn what_fills_a_protected_volume_cannot_be_had_under_another_name() {
+    let sources = json!([{"configMap": {"name": "sts"}}, {"secret": {"name": "keys"}}]);
+    let volumes = json!([
+        {"name": "sts-config", "projected": {"sources": sources}},
+        {"name": "settings", "configMap": {"name": "settings"}},
+    ]);
+    let guarded =
+        |import: Import| import.template("spec/volumes", volumes.clone()).grant("secrets", json!(["*"]));
+    let volume = |source: &str, fields| {
+        guarded(Import::instance().option("DELEGATE_VOLUMES", json!([{"name": "v", source: fields}])))
+    };
+    volume("configMap", json!({"name": "sts"})).is_refused(&["VOLUMES[0].configMap.name", "`sts-config`"]);
+    volume("secret", json!({"secretName": "keys"})).is_refused(&["VOLUMES[0].secret.secretName"]);
+    guarded(Import::runtime(json!({"envFrom": [{"configMapRef": {"name": "sts"}}]})))
+        .is_refused(&["DELEGATE_CONTAINER.envFrom[0]"]);
+    volume("configMap", json!({"name": "settings"})).make();
+    volume("secret", json!({"secretName": "sts"})).make();
+}
+
+#[test]
+fn a_new_account_replaces_the_templates_under_its_older_name_too() {
+    let system = Import::instance().option("resource.owner", "system").grant("system", true);
+    let own = Import::runtime(json!({"serviceAccountName": "etl"})).grant("accounts", json!(["etl"]));
+    for import in [system, own] {
+        assert_eq!(
+            import.template("spec/serviceAccount", json!("agent")).make().spec().get("serviceAccount"),
+            None
+        );
+    }
+}
