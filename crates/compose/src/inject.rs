@@ -3,9 +3,10 @@
 use podwright_check::Checker;
 use podwright_document::{Entry, Finding, Node, Value};
 
-use crate::layout::{CONTAINER_LISTS, Layout, Slot, descend, name_of};
+use crate::layout::{CONTAINER_LISTS, Layout, descend, name_of};
 use crate::overlay::{NODE_AFFINITY, intersect};
 use crate::profile::{DEFAULT, FIRST, Plan};
+use crate::slot::Slot;
 use crate::text::is_blank;
 
 struct Injector<'a> {

@@ -2,11 +2,9 @@
 
 use podwright_check::api::Workload;
 use podwright_check::api::core_v1::{Container, PodSpec, PodTemplateSpec};
-use podwright_check::schema::{Kind, Patch, Type};
+use podwright_check::schema::{Kind, Type};
 use podwright_document::view::{Field, View};
 use podwright_document::{Map, Node};
-
-use crate::text::scalar_text;
 
 /// The lists of a pod's containers.
 pub(crate) const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
@@ -17,13 +15,6 @@ pub(crate) struct Layout {
     pub(crate) kind: &'static Kind,
     /// The keys that lead to the pod's `metadata` and `spec`.
     pub(crate) path: &'static [&'static str],
-}
-
-/// What the schema says about a place.
-#[derive(Clone, Copy)]
-pub(crate) struct Slot {
-    pub(crate) of: Type,
-    pub(crate) patch: Patch,
 }
 
 impl Layout {
@@ -60,57 +51,6 @@ impl Layout {
 
     pub(crate) fn pod(self, object: Field<'_>) -> PodTemplateSpec<'_> {
         View::new(self.path.iter().fold(object, |field, key| field.child(key)))
-    }
-}
-
-impl Slot {
-    pub(crate) const POD: Self = Self::new(PodTemplateSpec::SCHEMA);
-    pub(crate) const CONTAINER: Self = Self::new(Container::SCHEMA);
-
-    pub(crate) const fn new(of: Type) -> Self {
-        Self { of, patch: Patch::Default }
-    }
-
-    pub(crate) fn child(self, key: &str) -> Self {
-        match self.of {
-            Type::Object(object) => object
-                .field(key)
-                .map_or(Self::new(Type::Any), |field| Self { of: field.of, patch: field.patch }),
-            Type::Map(value) => Self::new(*value),
-            _ => Self::new(Type::Any),
-        }
-    }
-
-    pub(crate) fn item(self) -> Self {
-        Self::new(if let Type::List(item) = self.of { *item } else { Type::Any })
-    }
-
-    pub(crate) fn is_known(self) -> bool {
-        !matches!(self.of, Type::Any)
-    }
-
-    /// Whether keys are data here, as in labels, so that even an empty value says something.
-    pub(crate) fn has_free_keys(self) -> bool {
-        matches!(self.of, Type::Map(_))
-    }
-
-    /// Whether this is a list of independent items, and not one value such as a command.
-    pub(crate) fn is_collection(self) -> bool {
-        matches!(self.item().of, Type::Object(_)) || self.patch == Patch::Merge
-    }
-
-    pub(crate) fn merge_key(self) -> Option<&'static str> {
-        if let Patch::MergeBy(key) = self.patch { Some(key) } else { None }
-    }
-
-    /// Whether two items of this list are the same one: by merge key, or if there is none, by value.
-    pub(crate) fn is_same_item(self, first: &Node, second: &Node) -> bool {
-        match self.merge_key() {
-            Some(key) => {
-                first.get(key).is_some_and(|id| second.get(key).map(scalar_text) == Some(scalar_text(id)))
-            }
-            None => first == second,
-        }
     }
 }
 

@@ -39,6 +39,7 @@ mod profile;
 mod provenance;
 mod request;
 pub mod rules;
+mod slot;
 mod template;
 mod text;
 

@@ -6,10 +6,11 @@ use podwright_check::schema::{Kind, Type};
 use podwright_document::view::{Field, Text, View};
 use podwright_document::{Finding, Findings, Node, Step, trace_to_sources};
 
-use crate::layout::{Layout, Slot, kind_of};
+use crate::layout::{Layout, kind_of};
 use crate::merge::NodeAffinityPolicy;
 use crate::overlay::Merger;
 use crate::rules::INVALID_TEMPLATE;
+use crate::slot::Slot;
 use crate::{Composition, Refusal};
 
 /// Merges each overlay into one of `objects`, as `kubectl patch` does, and checks the results.

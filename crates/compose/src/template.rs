@@ -5,9 +5,10 @@ use podwright_document::view::{Field, View};
 use podwright_document::{Entry, Finding, Findings, Map, Node, Quoted, one_of};
 
 use crate::Profile;
-use crate::layout::{Layout, Slot, descend, find_mut, kind_of};
+use crate::layout::{Layout, descend, find_mut, kind_of};
 use crate::merge::is_directive;
 use crate::rules::{IGNORED_FIELD, INVALID_TEMPLATE};
+use crate::slot::Slot;
 use crate::text::is_blank;
 
 /// Reshapes the documents of one request.

@@ -7,8 +7,8 @@ use podwright_document::view::{Field, View};
 use podwright_document::{Findings, Node, Origin, Quoted, Value, mark_secret};
 
 use super::defaults::{is_implied, mirrors_container_port};
-use crate::layout::Slot;
 use crate::rules::DRIFT;
+use crate::slot::Slot;
 use crate::text::{is_blank, scalar_text};
 
 /// Stands on the sent side of what was only admitted.

@@ -13,10 +13,11 @@ use podwright_document::view::{Field, Text, View};
 use podwright_document::{Finding, Findings, Node, Severity};
 
 use self::compare::{Additions, Comparison, Pair};
-use crate::layout::{Layout, Slot, find_mut, kind_of};
+use crate::layout::{Layout, find_mut, kind_of};
 use crate::ownership::{Ownership, Subject, drop_echoes};
 use crate::profile::{Expr, Form, Missing, random_hex};
 use crate::rules::DRIFT;
+use crate::slot::Slot;
 use crate::{Parameters, Profile};
 
 impl Profile {

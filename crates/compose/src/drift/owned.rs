@@ -6,8 +6,9 @@ use podwright_document::view::{Field, View};
 
 use super::compare::{Additions, Comparison, Pair};
 use crate::inject::{is_default, settled};
-use crate::layout::{CONTAINER_LISTS, Slot, containers, find_mut, name_of};
+use crate::layout::{CONTAINER_LISTS, containers, find_mut, name_of};
 use crate::profile::Plan;
+use crate::slot::Slot;
 
 impl Plan<'_> {
     /// Takes from the pod that was sent what parameters decided and reservations rest on: which container

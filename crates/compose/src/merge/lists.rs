@@ -2,24 +2,25 @@
 
 use foldhash::{HashMap, HashSet};
 use podwright_document::view::{Field, View};
-use podwright_document::{Findings, Node, Value};
+use podwright_document::{Findings, Node};
 
 use super::directives::{self, PATCH, Patch};
 use super::maps::Change;
 use super::order::{self, Item};
 use super::rules::{MERGE_DIRECTIVE, MERGE_KEY};
-use super::shape::Shape;
+use crate::slot::Slot;
+use crate::text::scalar_text;
 
-pub(super) fn merge(base: &mut Node, change: Change<'_>, shape: Shape, findings: &mut Findings) {
+pub(super) fn merge(base: &mut Node, change: Change<'_>, slot: Slot, findings: &mut Findings) {
     let (markers, written): (Vec<_>, Vec<_>) =
         change.value.into_iter().flat_map(Field::items).partition(|&item| is_replace_marker(item));
     if let Some(overlay) = change.value
-        && (!markers.is_empty() || !shape.is_merged_list() || base.as_list().is_none())
+        && (!markers.is_empty() || !slot.is_merged_list() || base.as_list().is_none())
     {
-        *base = copy(&written, shape, findings).at(overlay.origin());
-        apply_items(base, &[], change, shape, findings);
+        *base = copy(&written, slot, findings).at(overlay.origin());
+        apply_items(base, &[], change, slot, findings);
     } else {
-        apply_items(base, &written, change, shape, findings);
+        apply_items(base, &written, change, slot, findings);
     }
 }
 
@@ -29,7 +30,7 @@ fn is_replace_marker(item: Field<'_>) -> bool {
 }
 
 /// The overlay's items as a list of their own, without directives.
-fn copy(written: &[Field<'_>], list: Shape, findings: &mut Findings) -> Node {
+fn copy(written: &[Field<'_>], list: Slot, findings: &mut Findings) -> Node {
     let mut items = Vec::with_capacity(written.len());
     for &item in written {
         let directive = item.child(PATCH);
@@ -50,14 +51,14 @@ fn apply_items(
     base: &mut Node,
     written: &[Field<'_>],
     change: Change<'_>,
-    shape: Shape,
+    slot: Slot,
     findings: &mut Findings,
 ) {
     let Some(nodes) = base.as_list_mut() else { return };
     if written.is_empty() && change.order.is_none() && change.deletions.is_none() {
         return;
     }
-    let keys = Keys::new(shape.merge_key(), nodes, written);
+    let keys = Keys::new(slot.merge_key(), nodes, written);
     let mut doomed: HashMap<Key, Field<'_>> = HashMap::default();
     let mut updates = Vec::with_capacity(written.len());
     for &item in written {
@@ -75,7 +76,7 @@ fn apply_items(
     for (rank, (key, overlay)) in updates.into_iter().enumerate() {
         if let Some(item) = list.find_or_add(key) {
             item.rank.get_or_insert(rank);
-            Change::to(overlay).apply(&mut item.node, shape.item(), findings);
+            Change::to(overlay).apply(&mut item.node, slot.item(), findings);
         }
     }
     if let Some(order) = change.order {
@@ -168,7 +169,8 @@ impl Keys {
     }
 
     fn of(&self, item: &Node) -> Option<Key> {
-        let value = spell(self.field.map_or(Some(item), |field| item.get(field))?)?;
+        // A key of the wrong type still finds its item, and the check of the result then says what is wrong.
+        let value = scalar_text(self.field.map_or(Some(item), |field| item.get(field))?)?.into_owned();
         let protocol = if self.shared_ports.contains(&value) { protocol(item) } else { "" };
         Some(Key { value, protocol: protocol.to_owned() })
     }
@@ -189,15 +191,4 @@ impl Keys {
 
 fn protocol(port: &Node) -> &str {
     port.get("protocol").and_then(Node::as_str).unwrap_or("TCP")
-}
-
-/// A key of the wrong type still finds its item, and the check of the result then says what is wrong.
-fn spell(scalar: &Node) -> Option<String> {
-    match &scalar.value {
-        Value::Text(text) => Some(text.to_string()),
-        Value::Bool(flag) => Some(flag.to_string()),
-        Value::Int(int) => Some(int.to_string()),
-        Value::Float(float) => Some(float.to_string()),
-        Value::Null | Value::List(_) | Value::Map(_) => None,
-    }
 }

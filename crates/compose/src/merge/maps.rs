@@ -1,13 +1,14 @@
 //! Merging values, and maps key by key.
 
 use foldhash::{HashMap, HashSet};
+use podwright_check::schema::Type;
 use podwright_document::view::{Field, View};
 use podwright_document::{Entry, Findings, Map, Node, Quoted, Value, closest};
 
 use super::directives::{self, DELETE_FROM, PATCH, Patch, RETAIN_KEYS, SET_ORDER, is_directive};
 use super::lists;
 use super::rules::MERGE_DIRECTIVE;
-use super::shape::Shape;
+use crate::slot::Slot;
 
 /// All that an overlay says about one field.
 #[derive(Clone, Copy, Default)]
@@ -25,19 +26,19 @@ impl<'a> Change<'a> {
     }
 
     /// Changes `base`. Null stands for a field that is absent, before and after.
-    pub(super) fn apply(self, base: &mut Node, shape: Shape, findings: &mut Findings) {
+    pub(super) fn apply(self, base: &mut Node, slot: Slot, findings: &mut Findings) {
         let Some(overlay) = self.value else {
-            return lists::merge(base, self, shape, findings);
+            return lists::merge(base, self, slot, findings);
         };
         match overlay.peek().map(|node| &node.value) {
-            Some(Value::Map(_)) => merge(base, overlay, shape, findings),
-            Some(Value::List(_)) => lists::merge(base, self, shape, findings),
+            Some(Value::Map(_)) => merge(base, overlay, slot, findings),
+            Some(Value::List(_)) => lists::merge(base, self, slot, findings),
             _ => *base = overlay.peek().into(),
         }
     }
 }
 
-fn merge(base: &mut Node, overlay: Field<'_>, shape: Shape, findings: &mut Findings) {
+fn merge(base: &mut Node, overlay: Field<'_>, slot: Slot, findings: &mut Findings) {
     let patch = Patch::of(overlay, findings);
     if patch == Patch::Delete {
         if base.is_null() {
@@ -47,7 +48,7 @@ fn merge(base: &mut Node, overlay: Field<'_>, shape: Shape, findings: &mut Findi
         *base = Node::from(Map::default()).at(overlay.origin());
         return;
     }
-    if patch == Patch::Replace || shape.is_replaced() || base.as_map().is_none() {
+    if patch == Patch::Replace || slot.is_replaced() || base.as_map().is_none() {
         *base = Node::from(Map::default()).at(overlay.origin());
     }
     let Some(entries) = base.as_map_mut().map(Map::entries_mut) else { return };
@@ -56,15 +57,15 @@ fn merge(base: &mut Node, overlay: Field<'_>, shape: Shape, findings: &mut Findi
     let mut changes = changes(overlay, findings);
     entries.retain_mut(|entry| {
         let Some(change) = changes.remove(&*entry.key) else { return true };
-        change.apply(&mut entry.node, shape.field(&entry.key), findings);
+        change.apply(&mut entry.node, slot.child(&entry.key), findings);
         !entry.node.is_null()
     });
     for (written, field) in overlay.entries() {
         let Some(change) = changes.remove(field.key()) else { continue };
         let mut node = Node::default();
-        change.apply(&mut node, shape.field(field.key()), findings);
+        change.apply(&mut node, slot.child(field.key()), findings);
         if node.is_null() {
-            warn_if_unknown(field, shape, findings);
+            warn_if_unknown(field, slot, findings);
         } else {
             entries.push(Entry { key: written.key.clone(), key_origin: written.key_origin.clone(), node });
         }
@@ -98,8 +99,9 @@ fn retain_keys(entries: &mut Vec<Entry>, overlay: Field<'_>, findings: &mut Find
 }
 
 /// A removal leaves no trace in the result, so no later check could tell that it was misspelt.
-fn warn_if_unknown(removal: Field<'_>, parent: Shape, findings: &mut Findings) {
-    let Some(names) = parent.fields().map(|fields| fields.iter().map(|field| field.name)) else { return };
+fn warn_if_unknown(removal: Field<'_>, parent: Slot, findings: &mut Findings) {
+    let Type::Object(object) = parent.of else { return };
+    let names = object.fields.iter().map(|field| field.name);
     if removal.is_set() || names.clone().any(|name| name == removal.key()) {
         return;
     }

@@ -6,7 +6,6 @@ mod lists;
 mod maps;
 mod order;
 pub mod rules;
-mod shape;
 
 pub use affinity::{MOST_AFFINITY_TERMS, NodeAffinityPolicy, node_affinity};
 pub use directives::is_directive;
@@ -15,7 +14,7 @@ use podwright_document::view::Field;
 use podwright_document::{Finding, Findings, Node};
 
 use self::maps::Change;
-use self::shape::Shape;
+use crate::slot::Slot;
 
 /// Applies `overlay` to `base` as `kubectl patch --type strategic` does.
 ///
@@ -37,6 +36,10 @@ use self::shape::Shape;
 /// ```
 pub fn strategic(base: &mut Node, overlay: &Node, schema: Option<&Type>) -> Vec<Finding> {
     let mut findings = Findings::new();
-    Change::to(Field::root(overlay)).apply(base, Shape::new(schema), &mut findings);
+    Change::to(Field::root(overlay)).apply(
+        base,
+        Slot::new(schema.copied().unwrap_or(Type::Any)),
+        &mut findings,
+    );
     findings.finish(overlay)
 }

@@ -6,9 +6,9 @@ use podwright_document::{Entry, Node, Quoted};
 use super::reservation::owned_items;
 use super::{Inspection, Subject, Terms};
 use crate::inject::{is_default, is_vacant};
-use crate::layout::Slot;
 use crate::overlay::NODE_AFFINITY;
 use crate::rules::RESERVED;
+use crate::slot::Slot;
 
 impl<'a> Inspection<'a> {
     pub(super) fn clashes(&mut self) {

@@ -8,7 +8,7 @@ use super::values::Values;
 use super::{Expr, Missing, Profile};
 use crate::Parameters;
 use crate::inject::{is_default, settled};
-use crate::layout::Slot;
+use crate::slot::Slot;
 use crate::text::fits_any;
 
 /// What is to be injected into one pod. The parts still have their `$default` and `$first` marks.

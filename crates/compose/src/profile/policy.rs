@@ -8,8 +8,9 @@ use super::bounds::Bounds;
 use super::expr::{Condition, Expr, Reader};
 use super::format::{BOUNDS, suggest};
 use super::pattern::FieldPattern;
-use crate::layout::{CONTAINER_LISTS, Layout, Slot};
+use crate::layout::{CONTAINER_LISTS, Layout};
 use crate::rules::INVALID_PROFILE;
+use crate::slot::Slot;
 
 const BUILT_IN_ROLES: [(&str, &[&str]); 4] = [
     ("all", &CONTAINER_LISTS),

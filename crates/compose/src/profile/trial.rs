@@ -8,9 +8,10 @@ use podwright_document::{Finding, Findings, Node, trace_to_sources};
 use super::{Missing, Plan, Profile};
 use crate::Parameters;
 use crate::inject::settled;
-use crate::layout::{Layout, Slot, kind_of};
+use crate::layout::{Layout, kind_of};
 use crate::ownership::Ownership;
 use crate::rules::{INVALID_PARAMETER, INVALID_PROFILE};
+use crate::slot::Slot;
 
 impl Profile {
     pub(super) fn try_out(&self) -> Vec<Finding> {
