@@ -34,15 +34,16 @@ inject:
           command: [sh, -c, 'git clone -- "$1" /src && git -C /src checkout --detach "$2"', sh, $repository, $commit]
           volumeMounts: [&source {name: source, mountPath: /src}]
   containers:
+    all:
+      resources: {limits: {memory: {$default: $memory_cap}}}
     build:
       workingDir: {$default: /src}
       env: [{$first: true, name: CI_COMMIT, value: $commit}]
       volumeMounts: [*source]
-      resources: {limits: {memory: {$default: $memory_cap}}}
 
 rules:
   - {labels: [ci.example/*], env: [CI_*], allowHostPaths: [], allowSecrets: [build-*]}
-  - {fields: [spec.serviceAccountName, spec.nodeName]}
+  - {fields: [spec.serviceAccountName, spec.nodeName, "spec.**.serviceAccountToken"]}
   - {fields: [spec.hostNetwork, spec.hostPID, spec.hostIPC, "spec.**.privileged"], denied: [true]}
   - {in: all, fields: [image], allowed: $registries}
   - {in: all, fields: [resources.*.memory], max: $memory_cap}

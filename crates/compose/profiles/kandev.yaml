@@ -3,7 +3,7 @@ profile: podwright/v1
 name: kandev
 description: A long-lived pod for a Kandev agent session, from an administrator's PodTemplate.
 
-template: {kinds: [PodTemplate], maxBytes: 262144}
+template: {kinds: [PodTemplate], oneDocument: true, maxBytes: 262144}
 
 parameters:
   namespace: {format: dns-label}

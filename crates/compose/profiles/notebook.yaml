@@ -48,6 +48,7 @@ grants:
 
 rules:
   - {allowHostPaths: [], allowSecrets: []}
+  - {fields: ["spec.**.serviceAccountToken"]}
   - {fields: [spec.hostNetwork, spec.hostPID, spec.hostIPC], denied: [true]}
   - {in: all, fields: [resources.limits.memory], required: true, max: 16Gi, message: nodes are shared}
   - {in: notebook, fields: ['resources.*["nvidia.com/gpu"]'], max: $gpus}

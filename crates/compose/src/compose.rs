@@ -1,11 +1,11 @@
 //! From a request to checked objects.
 
 use podwright_check::{Checker, Status, Verdict};
-use podwright_document::view::Field;
+use podwright_document::view::{Field, View};
 use podwright_document::{Entry, Finding, Node, has_errors, trace_to_sources};
 
 use crate::inject::{inject, settled};
-use crate::layout::{Layout, kind_of};
+use crate::layout::Layout;
 use crate::overlay::Merger;
 use crate::ownership::{Ownership, Subject, drop_echoes};
 use crate::profile::{Missing, Plan};
@@ -28,9 +28,9 @@ impl Profile {
 
     /// The verdict on a template, as if it were composed, with stand-ins for parameters that are not given.
     ///
-    /// An object of a kind that has no pod gets the checker's own verdict.
+    /// An object that is no [template](Self::is_template) gets the checker's own verdict.
     pub fn check(&self, template: &Node, parameters: &Parameters, checker: &Checker) -> Verdict {
-        if kind_of(template).is_some_and(|kind| Layout::named(kind).is_none()) {
+        if !self.is_template(template) {
             return checker.check(template);
         }
         let mut findings = Vec::new();
@@ -63,7 +63,7 @@ impl Profile {
 
 impl Plan<'_> {
     /// `None` if there is nothing to go on with, which `found` then explains.
-    fn compose(&self, request: Request, checker: &Checker, found: &mut Vec<Finding>) -> Option<Vec<Node>> {
+    fn compose(mut self, request: Request, checker: &Checker, found: &mut Vec<Finding>) -> Option<Vec<Node>> {
         let Request { template, overlays, trusted, node_affinity, .. } = request;
         let wrong_kind = self.profile.check_kind(&template);
         if !wrong_kind.is_empty() {
@@ -74,8 +74,9 @@ impl Plan<'_> {
         let layout = reshaper.target;
         let policy = node_affinity.unwrap_or(self.profile.node_affinity);
         let merger = Merger { checker, schema: Some(layout.schema()), layout: Some(layout), policy };
-        let ownership = Ownership::new(self, layout, found);
+        let ownership = Ownership::new(&self, layout, found);
 
+        let lack = reshaper.lack_of_spec(&template);
         let mut object = reshaper.reshape(template, found)?;
         let apply = |object: &mut Node, overlays: Vec<Node>, subject, found: &mut Vec<Finding>| {
             for overlay in overlays {
@@ -89,11 +90,19 @@ impl Plan<'_> {
         apply(&mut object, overlays, Subject::Overlay, found);
         found.extend(traced(ownership.check(&object, Subject::Template), &object));
         apply(&mut object, trusted, Subject::Trusted, found);
+        let has_spec = layout.pod(Field::root(&object)).spec().is_set();
+        if !lack.is_empty() && !has_spec && !self.injects_containers() {
+            if !has_errors(&*found) {
+                found.extend(lack);
+            }
+            return None;
+        }
         found.extend(traced(ownership.missing_roles(&object), &object));
 
         self.declare_kind(&mut object, layout);
-        inject(&mut object, self, layout, checker, found);
-        let objects: Vec<Node> = self.companions.items().iter().map(settled).chain([object]).collect();
+        inject(&mut object, &mut self, layout, checker, found);
+        let objects: Vec<Node> =
+            std::mem::take(&mut self.companions).into_iter().map(settled).chain([object]).collect();
         self.check_results(&objects, checker, found);
         Some(objects)
     }
@@ -105,8 +114,8 @@ impl Plan<'_> {
         found: &mut Vec<Finding>,
     ) -> Option<Reshaper<'a>> {
         let declared = Layout::declared(template);
-        let target = match self.object.get("kind") {
-            Some(kind) => Layout::declared(&self.object).or_else(|| {
+        let target = match self.injected.object.get("kind") {
+            Some(kind) => Layout::declared(&self.injected.object).or_else(|| {
                 let message = format!("{} is not a kind that has a pod in it", Field::root(kind));
                 found.push(Finding::error(INVALID_PROFILE, kind.origin.clone(), message));
                 None
@@ -114,7 +123,7 @@ impl Plan<'_> {
             None => declared.or_else(|| Layout::named("Pod"))?,
         };
         let sets = |keys: &[&str]| {
-            let parts = [Some(&self.object), target.path.is_empty().then_some(&self.pod)];
+            let parts = [Some(&self.injected.object), target.path.is_empty().then_some(&self.injected.pod)];
             let mut metadata = parts.into_iter().flatten().filter_map(|part| part.get("metadata"));
             metadata.any(|metadata| keys.iter().any(|key| metadata.get(key).is_some()))
         };
@@ -124,10 +133,14 @@ impl Plan<'_> {
         Some(Reshaper { profile: self.profile, checker, target, is_whole, carried })
     }
 
+    fn injects_containers(&self) -> bool {
+        Field::root(&self.injected.pod).child("spec").child("containers").is_set()
+    }
+
     fn declare_kind(&self, object: &mut Node, layout: Layout) {
         let Some(map) = object.as_map_mut() else { return };
         for (key, value) in [("apiVersion", layout.kind.api_version), ("kind", layout.kind.name)] {
-            if map.get(key).is_none() && self.object.get(key).is_none() {
+            if map.get(key).is_none() && self.injected.object.get(key).is_none() {
                 map.entries_mut().push(Entry::new(key, value));
             }
         }

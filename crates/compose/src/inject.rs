@@ -1,7 +1,9 @@
 //! Adding the platform's parts to what the user wrote.
 
+use std::mem::take;
+
 use podwright_check::Checker;
-use podwright_document::{Entry, Finding, Node, Value};
+use podwright_document::{Finding, Node, Value};
 
 use crate::layout::{CONTAINER_LISTS, Layout, descend, name_of};
 use crate::overlay::{NODE_AFFINITY, intersect};
@@ -14,11 +16,11 @@ struct Injector<'a> {
     found: &'a mut Vec<Finding>,
 }
 
-/// Injects all that `plan` has. A value that is already there stays: it is an override of a default, a
+/// Moves the parts of `plan` into `object`. A value that is already there stays: it is an override of a default, a
 /// trusted overlay's, or has been refused.
 pub(crate) fn inject(
     object: &mut Node,
-    plan: &Plan<'_>,
+    plan: &mut Plan<'_>,
     layout: Layout,
     checker: &Checker,
     found: &mut Vec<Finding>,
@@ -28,14 +30,14 @@ pub(crate) fn inject(
         if let Some(spec) = descend(pod, &["spec"]) {
             for list in CONTAINER_LISTS {
                 for container in spec.get_mut(list).and_then(Node::as_list_mut).into_iter().flatten() {
-                    let part = plan.part_for(&plan.roles_of(list, name_of(container)));
-                    injector.map(container, &part, Slot::CONTAINER);
+                    let part = plan.injected.part_for(&plan.roles_of(list, name_of(container)));
+                    injector.map(container, part.into_owned(), Slot::CONTAINER);
                 }
             }
         }
-        injector.map(pod, &plan.pod, Slot::POD);
+        injector.map(pod, take(&mut plan.injected.pod), Slot::POD);
     }
-    injector.map(object, &plan.object, Slot::new(layout.schema()));
+    injector.map(object, take(&mut plan.injected.object), Slot::new(layout.schema()));
 
     move_to_front(object, &["apiVersion", "kind", "metadata"]);
     if let Some(metadata) = object.get_mut("metadata") {
@@ -47,20 +49,23 @@ pub(crate) fn inject(
 }
 
 /// The part as Kubernetes reads it, without the marks that steer injection.
-pub(crate) fn settled(part: &Node) -> Node {
-    let part = part.get(DEFAULT).unwrap_or(part);
-    let value = match &part.value {
-        Value::List(items) => Value::List(items.iter().map(settled).collect()),
-        Value::Map(map) => {
-            Value::Map(map.entries().iter().filter(|entry| entry.key != FIRST).map(settled_entry).collect())
-        }
-        scalar => scalar.clone(),
-    };
-    Node { value, origin: part.origin.clone() }
+pub(crate) fn settled(mut part: Node) -> Node {
+    settle(&mut part);
+    part
 }
 
-fn settled_entry(entry: &Entry) -> Entry {
-    Entry { key: entry.key.clone(), key_origin: entry.key_origin.clone(), node: settled(&entry.node) }
+fn settle(part: &mut Node) {
+    if let Some(default) = part.get_mut(DEFAULT) {
+        *part = take(default);
+    }
+    match &mut part.value {
+        Value::List(items) => items.iter_mut().for_each(settle),
+        Value::Map(map) => map.entries_mut().retain_mut(|entry| {
+            settle(&mut entry.node);
+            entry.key != FIRST
+        }),
+        _ => {}
+    }
 }
 
 pub(crate) fn is_default(part: &Node) -> bool {
@@ -70,41 +75,51 @@ pub(crate) fn is_default(part: &Node) -> bool {
 /// Whether the user's value leaves the field to the profile, as `command: []` does.
 pub(crate) fn is_vacant(value: &Node, part: &Node, parent: Slot) -> bool {
     let part = part.get(DEFAULT).unwrap_or(part);
-    !parent.has_free_keys() && (value.is_null() || is_blank(value) && value.sort() == part.sort())
+    !parent.has_free_keys()
+        && (value.is_null() || is_blank(value) && (part.is_null() || value.sort() == part.sort()))
 }
 
 impl Injector<'_> {
     /// A value of the wrong type is left as it is, for the checker to report.
-    fn map(&mut self, target: &mut Node, part: &Node, slot: Slot) {
-        for entry in part.entries() {
+    fn map(&mut self, target: &mut Node, part: Node, slot: Slot) {
+        let Value::Map(part) = part.value else { return };
+        for mut entry in part {
             let Some(map) = target.as_map_mut() else { return };
             let child = slot.child(&entry.key);
-            match map.get_mut(&entry.key) {
-                None => map.entries_mut().push(settled_entry(entry)),
-                Some(value) if is_vacant(value, &entry.node, slot) => *value = settled(&entry.node),
-                Some(_) if is_default(&entry.node) => {}
-                Some(_) if entry.key == NODE_AFFINITY && !slot.has_free_keys() => {
-                    intersect(target, &settled(&entry.node), self.checker, self.found);
+            if child.is_collection() && is_blank(&entry.node) {
+                continue;
+            }
+            let Some(value) = map.get_mut(&entry.key) else {
+                settle(&mut entry.node);
+                map.entries_mut().push(entry);
+                continue;
+            };
+            match value {
+                _ if is_vacant(value, &entry.node, slot) => *value = settled(entry.node),
+                _ if is_default(&entry.node) => {}
+                _ if entry.key == NODE_AFFINITY && !slot.has_free_keys() => {
+                    intersect(target, &settled(entry.node), self.checker, self.found);
                 }
-                Some(Node { value: Value::List(items), .. }) if child.is_collection() => {
-                    append(items, entry.node.items(), child);
+                Node { value: Value::List(items), .. } if child.is_collection() => {
+                    append(items, entry.node.as_list_mut().map(take).unwrap_or_default(), child);
                 }
-                Some(value) => self.map(value, &entry.node, child),
+                _ => self.map(value, entry.node, child),
             }
         }
     }
 }
 
-fn append(items: &mut Vec<Node>, parts: &[Node], list: Slot) {
+fn append(items: &mut Vec<Node>, parts: Vec<Node>, list: Slot) {
     let (mut before, mut after) = (Vec::new(), Vec::new());
     for part in parts {
+        let (yields, is_first) = (is_default(&part), goes_first(&part));
         let item = settled(part);
-        if is_default(part) && items.iter().any(|own| list.is_same_item(own, &item)) {
+        if yields && items.iter().any(|own| list.is_same_item(own, &item)) {
             continue;
         }
         // A clash has been reported, and would be again as a duplicate.
         items.retain(|own| !list.is_same_item(own, &item));
-        if goes_first(part) { before.push(item) } else { after.push(item) }
+        if is_first { before.push(item) } else { after.push(item) }
     }
     items.splice(..0, before);
     items.append(&mut after);

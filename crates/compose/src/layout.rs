@@ -1,5 +1,7 @@
 //! Finding one's way in a workload: where its pod is, and what type each place has.
 
+use std::sync::LazyLock;
+
 use podwright_check::api::Workload;
 use podwright_check::api::core_v1::{Container, PodSpec, PodTemplateSpec};
 use podwright_check::schema::{Kind, Type};
@@ -8,6 +10,13 @@ use podwright_document::{Map, Node};
 
 /// The lists of a pod's containers.
 pub(crate) const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+
+static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
+    let layout = |kind: &'static Kind| {
+        Some(Layout { kind, path: Workload::template_path(kind.api_version, kind.name)? })
+    };
+    Kind::all().iter().filter(|kind| kind.is_stable()).filter_map(layout).collect()
+});
 
 /// A kind that has a pod in it.
 #[derive(Clone, Copy, Debug)]
@@ -19,15 +28,17 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(crate) fn named(name: &str) -> Option<Self> {
-        let mut kinds = Kind::all().iter().filter(|kind| kind.name == name && kind.is_stable());
-        kinds.find_map(|kind| Some(Self { kind, path: Workload::template_path(kind.api_version, name)? }))
+        LAYOUTS.iter().copied().find(|layout| layout.kind.name == name)
     }
 
     /// The layout that an object's `kind` names, unless its `apiVersion` is another.
     pub(crate) fn declared(object: &Node) -> Option<Self> {
-        let version = object.get("apiVersion");
-        Self::named(kind_of(object)?)
-            .filter(|layout| version.is_none_or(|version| version.as_str() == Some(layout.kind.api_version)))
+        Self::named(kind_of(object)?).filter(|layout| layout.has_version_of(object))
+    }
+
+    /// The layout that a document declares or, with no `kind`, seems to have.
+    pub(crate) fn of(document: &Node) -> Option<Self> {
+        if document.get("kind").is_some() { Self::declared(document) } else { Self::guessed(document) }
     }
 
     /// The layout of a document with no `kind`, going by where it has a `template`.
@@ -39,6 +50,11 @@ impl Layout {
             None if in_spec("template") => "Deployment",
             None => "Pod",
         })
+    }
+
+    /// Whether the object has this kind's `apiVersion`, or none.
+    pub(crate) fn has_version_of(self, object: &Node) -> bool {
+        object.get("apiVersion").is_none_or(|version| version.as_str() == Some(self.kind.api_version))
     }
 
     pub(crate) fn is(self, other: Self) -> bool {

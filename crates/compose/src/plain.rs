@@ -32,7 +32,7 @@ pub fn plain(
     let picks: Vec<_> = overlays.iter().map(|overlay| picker.pick(overlay, &mut found)).collect();
     for (overlay, pick) in overlays.iter().zip(picks) {
         if let Some(object) = pick.and_then(|index| objects.get_mut(index)) {
-            let layout = layout_of(object);
+            let layout = Layout::of(object);
             let schema = layout.map(Layout::schema).or_else(|| built_in(object));
             let faults = Merger { checker, schema, layout, policy }.apply(object, overlay, &mut found);
             found.extend(faults);
@@ -40,10 +40,6 @@ pub fn plain(
     }
     let objects = check_all(objects, checker, &mut found);
     Ok(Composition { objects, findings: Refusal::on_errors(found)? })
-}
-
-fn layout_of(object: &Node) -> Option<Layout> {
-    if object.get("kind").is_some() { Layout::declared(object) } else { Layout::guessed(object) }
 }
 
 fn built_in(object: &Node) -> Option<Type> {
@@ -70,7 +66,7 @@ fn check_all(objects: Vec<Node>, checker: &Checker, found: &mut Vec<Finding>) ->
 
 fn check(object: &Node, checker: &Checker) -> Vec<Finding> {
     let (root, mut findings) = (Field::root(object), Findings::new());
-    if let Some(layout) = layout_of(object).filter(|_| !root.child("kind").exists()) {
+    if let Some(layout) = Layout::of(object).filter(|_| !root.child("kind").exists()) {
         checker.decode(layout.pod(root), &Slot::POD.of, &mut findings);
         return findings.finish(object);
     }

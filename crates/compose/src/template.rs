@@ -2,7 +2,7 @@
 
 use podwright_check::Checker;
 use podwright_document::view::{Field, View};
-use podwright_document::{Entry, Finding, Findings, Map, Node, Quoted, one_of};
+use podwright_document::{Entry, Finding, Findings, Map, Node, Origin, Quoted, one_of};
 
 use crate::Profile;
 use crate::layout::{Layout, descend, find_mut, kind_of};
@@ -23,6 +23,19 @@ pub(crate) struct Reshaper<'a> {
 }
 
 impl Profile {
+    /// Whether `object` is to be held to this profile: it has a pod in it or no `kind`, or the profile
+    /// names the only kinds that it takes.
+    pub fn is_template(&self, object: &Node) -> bool {
+        self.kinds.is_some() || kind_of(object).is_none() || Layout::declared(object).is_some()
+    }
+
+    /// The error for each document of a file after its first, if this profile takes one to a file.
+    pub fn second_document(&self) -> Option<Finding> {
+        let message = format!("for {self} a file holds one document, and this is another");
+        let finding = Finding::error(INVALID_TEMPLATE, Origin::GENERATED, message);
+        Some(finding.with_related(self.one_document.clone()?, "set here"))
+    }
+
     /// Reports a template that does not declare one of the kinds that the profile takes.
     pub(crate) fn check_kind(&self, template: &Node) -> Vec<Finding> {
         let (mut findings, root) = (Findings::new(), Field::root(template));
@@ -55,7 +68,7 @@ impl Reshaper<'_> {
             Some(layout) => {
                 let reshaped = self.move_pod(&mut document, layout);
                 self.checker.decode(Field::root(&document), &layout.schema(), &mut findings);
-                self.report_left_over(Field::root(&document), &mut findings);
+                self.report_left_over(Field::root(&document), Slot::new(layout.schema()), &mut findings);
                 Some(reshaped)
             }
             None => None,
@@ -64,19 +77,38 @@ impl Reshaper<'_> {
         reshaped
     }
 
+    /// Reports a template of another kind that has no pod `spec`. The result could not tell where it belongs.
+    pub(crate) fn lack_of_spec(&self, template: &Node) -> Vec<Finding> {
+        let mut findings = Findings::new();
+        if let Some(layout) = Layout::of(template).filter(|layout| !layout.is(self.target)) {
+            let spec = layout.pod(Field::root(template)).spec();
+            if !spec.is_set() {
+                findings.error(INVALID_TEMPLATE, spec, "this template has no pod `spec`");
+            }
+        }
+        findings.finish(template)
+    }
+
     fn layout(&self, document: &Node, findings: &mut Findings) -> Option<Layout> {
         let root = Field::root(document);
         let bytes = document.origin.source().map_or(0, |source| source.text().len());
+        let wrong_version = |layout: Layout| {
+            (root.child("apiVersion"), format!("`apiVersion` must be `{}`", layout.kind.api_version))
+        };
         let (at, message) = if let Some(most) = self.profile.max_bytes.filter(|&most| bytes > most) {
             (root, format!("this document has {bytes} bytes, but {} takes at most {most}", self.profile))
         } else if document.as_map().is_none() {
             (root, format!("a template or overlay is a map, but this is {}", document.sort()))
         } else if !root.child("kind").is_set() {
-            return Layout::guessed(document).map(|guess| self.refine(guess, document));
+            let layout = self.refine(Layout::guessed(document)?, document);
+            if layout.has_version_of(document) {
+                return Some(layout);
+            }
+            wrong_version(layout)
         } else if let Some(layout) = Layout::declared(document) {
             return Some(layout);
         } else if let Some(layout) = kind_of(document).and_then(Layout::named) {
-            (root.child("apiVersion"), format!("`apiVersion` must be `{}`", layout.kind.api_version))
+            wrong_version(layout)
         } else {
             (root.child("kind"), format!("{} is not a kind that has a pod in it", root.child("kind")))
         };
@@ -118,13 +150,15 @@ impl Reshaper<'_> {
         object
     }
 
-    fn report_left_over(&self, field: Field<'_>, findings: &mut Findings) {
+    fn report_left_over(&self, field: Field<'_>, slot: Slot, findings: &mut Findings) {
         for (entry, child) in field.entries() {
             match (field.key(), &*entry.key) {
+                // Decoding has refused it.
+                (_, key) if !slot.child(key).is_known() => {}
                 // A template's own name only tells it from other templates.
                 ("", "apiVersion" | "kind") | ("metadata", "name") => {}
                 (_, "metadata" | "spec" | "template" | "jobTemplate" | "status") => {
-                    self.report_left_over(child, findings);
+                    self.report_left_over(child, slot.child(&entry.key), findings);
                 }
                 _ if is_blank(&entry.node) => {}
                 (_, key) => {

@@ -10,7 +10,10 @@ pub(crate) fn scalar_text(node: &Node) -> Option<Cow<'_, str>> {
         Value::Text(text) => Some(Cow::Borrowed(text)),
         Value::Bool(flag) => Some(Cow::Borrowed(if *flag { "true" } else { "false" })),
         Value::Int(int) => Some(int.to_string().into()),
-        Value::Float(float) => Some(float.to_string().into()),
+        // The server reads `-0.0` as `0`.
+        Value::Float(float) => {
+            Some(node.as_int().map_or_else(|| float.to_string(), |it| it.to_string()).into())
+        }
         Value::Null | Value::List(_) | Value::Map(_) => None,
     }
 }
@@ -46,11 +49,21 @@ pub(crate) struct NormalPath<'a>(Vec<&'a str>);
 
 impl<'a> NormalPath<'a> {
     pub(crate) fn new(path: &'a str) -> Self {
+        Self::of(path, false)
+    }
+
+    /// Both places that `path` can lead to. `/var/run/..` is `/` where `/var/run` is a link, and else `/var`.
+    pub(crate) fn readings(path: &'a str) -> [Self; 2] {
+        [false, true].map(|follows_link| Self::of(path, follows_link))
+    }
+
+    fn of(path: &'a str, follows_link: bool) -> Self {
         let mut segments = Vec::new();
         for segment in path.split('/') {
             match segment {
                 "" | "." => {}
                 ".." => drop(segments.pop()),
+                "run" if follows_link && segments == ["var"] => segments = vec![segment],
                 _ => segments.push(segment),
             }
         }
@@ -62,10 +75,6 @@ impl<'a> NormalPath<'a> {
 
     pub(crate) fn is_within(&self, other: &Self) -> bool {
         self.0.starts_with(&other.0)
-    }
-
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        self.is_within(other) || other.is_within(self)
     }
 }
 

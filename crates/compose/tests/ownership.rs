@@ -43,6 +43,7 @@ const IN_POD: &[&str] = &[
     "spec: {$retainKeys: [containers]}",
     "spec: {$setElementOrder/containers: [{name: side}, {name: kandev-agent}]}",
 ];
+const AT_ROOT: &[&str] = &["apiVersion: %", "kind: %", "metadata: {name: %}", "spec: %", "template: %"];
 const IN_CONTAINER: &[&str] = &[
     "command: %",
     "args: %",
@@ -69,6 +70,7 @@ const FILLERS: &[&str] = &[
     "[x]",
     "x",
     "Never",
+    "other.example/v1",
     "tmp",
     "/data",
     "/opt",
@@ -85,8 +87,12 @@ fn node(text: &str) -> Node {
 fn overlay() -> impl Strategy<Value = String> {
     let in_container = (select(&["kandev-agent", "side"][..]), select(IN_CONTAINER))
         .prop_map(|(name, field)| format!("spec: {{containers: [{{name: {name}, {field}}}]}}"));
-    (prop_oneof![select(IN_POD).prop_map(str::to_owned), in_container], select(FILLERS))
-        .prop_map(|(fields, filler)| format!("template: {{{}}}", fields.replace('%', filler)))
+    let in_pod = prop_oneof![select(IN_POD).prop_map(str::to_owned), in_container];
+    let anywhere = prop_oneof![
+        4 => in_pod.prop_map(|fields| format!("template: {{{fields}}}")),
+        1 => select(AT_ROOT).prop_map(str::to_owned),
+    ];
+    (anywhere, select(FILLERS)).prop_map(|(fields, filler)| fields.replace('%', filler))
 }
 
 fn parameters() -> Parameters {
@@ -109,6 +115,8 @@ fn owned_view(pod: &Node) -> Vec<Option<Node>> {
 
     let mut view = vec![Some(labels.into()), nonce.as_str().map(|nonce| (nonce.len() == 64).into())];
     let in_pod = [
+        "apiVersion",
+        "kind",
         "metadata name",
         "metadata namespace",
         "spec restartPolicy",
@@ -122,8 +130,10 @@ fn owned_view(pod: &Node) -> Vec<Option<Node>> {
     view.push(all(main[0], "volumeMounts", &|mount| {
         ["kandev", "/opt", "/workspace"].iter().any(|it| mount.contains(it))
     }));
-    let in_others = serde_json::to_string(&others).unwrap();
-    view.push(Some([r#""name":"kandev-auth""#, "8765"].iter().any(|it| in_others.contains(it)).into()));
+    for (list, reserved) in [("volumeMounts", r#""name":"kandev-auth""#), ("ports", "8765")] {
+        let uses = |other: &&Node| serde_json::to_string(&at(other, list)).unwrap().contains(reserved);
+        view.push(Some(others.iter().any(uses).into()));
+    }
     view
 }
 

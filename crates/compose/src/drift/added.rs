@@ -67,7 +67,7 @@ fn escalations(added: &Node, layout: Layout, sent: PodSpec<'_>) -> Vec<Finding> 
             let judged =
                 containers(spec).filter(|it| covers_sidecars || sent_names.contains(it.name().as_str()));
             for root in judged.map(View::field).chain([spec.field()]) {
-                pattern.visit(root, &mut |field| {
+                pattern.visit(root, &mut |field, _| {
                     let text = field.peek().map(|node| scalar_text(node).unwrap_or_default());
                     if text.is_some_and(|text| fits(value, &text)) {
                         let message =

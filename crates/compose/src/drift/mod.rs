@@ -50,7 +50,7 @@ impl Profile {
         comparison.identity(objects, finalizers.as_deref());
         let pods = layout.path.iter().fold(objects, |pair, key| pair.child(key));
         comparison.reserved_keys(objects, pods, &ownership);
-        let parts = plan.companions.items().iter().chain([&plan.object]);
+        let parts = plan.companions.iter().chain([&plan.injected.object]);
         for part in parts.filter(|part| kind_of(part) == kind_of(sent)) {
             comparison.owned(objects, part);
         }

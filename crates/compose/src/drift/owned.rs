@@ -15,12 +15,12 @@ impl Plan<'_> {
     /// has a role, the ports and the volumes.
     pub(super) fn adopt(&mut self, sent: PodTemplateSpec<'_>) {
         let sent_containers = || containers(sent.spec()).filter_map(|it| Some((it.key(), it.node()?)));
-        for (index, part) in &mut self.containers {
+        for (index, part) in &mut self.injected.containers {
             let role = self.profile.policy.roles.get(*index);
             let Some((role, name)) = role.zip(self.names.get_mut(*index)) else { continue };
             let candidates =
                 sent_containers().filter(|(list, _)| role.lists.contains(list)).map(|(_, it)| it);
-            let wanted = settled(part);
+            let wanted = settled(part.clone());
             let has_name = |container: &Node| {
                 name.as_ref().is_some_and(|name| name.as_str() == Some(name_of(container)))
             };
@@ -37,7 +37,7 @@ impl Plan<'_> {
                 adopt_items(part.get_mut("ports"), container.get("ports"));
             }
         }
-        adopt_items(find_mut(&mut self.pod, &["spec", "volumes"]), sent.spec().volumes().node());
+        adopt_items(find_mut(&mut self.injected.pod, &["spec", "volumes"]), sent.spec().volumes().node());
     }
 }
 
@@ -86,7 +86,7 @@ impl Comparison {
     }
 
     fn owned_item<'a>(&mut self, lists: Pair<'a>, part: &'a Node) {
-        let wanted = settled(part);
+        let wanted = settled(part.clone());
         let Some(sent) = find(lists.sent, &wanted, lists.slot) else { return };
         if CONTAINER_LISTS.contains(&lists.sent.key()) {
             if let Some(admitted) = self.counterpart(lists, sent) {

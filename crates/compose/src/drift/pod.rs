@@ -49,7 +49,7 @@ impl Comparison {
         for list in CONTAINER_LISTS {
             self.containers(spec.child(list), plan, ownership);
         }
-        self.owned(pods, &plan.pod);
+        self.owned(pods, &plan.injected.pod);
     }
 
     fn containers(&mut self, lists: Pair<'_>, plan: &Plan<'_>, ownership: &Ownership<'_>) {
@@ -64,7 +64,7 @@ impl Comparison {
                 self.compare(containers.child(key), Additions::Refused);
             }
             self.compare(containers.child("securityContext"), Additions::Allowed);
-            self.owned(containers, &plan.part_for(&plan.roles_of(lists.sent.key(), name(sent))));
+            self.owned(containers, &plan.injected.part_for(&plan.roles_of(lists.sent.key(), name(sent))));
 
             self.mounts(containers.child("volumeMounts"), ownership);
         }

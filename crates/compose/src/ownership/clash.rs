@@ -7,24 +7,25 @@ use super::reservation::owned_items;
 use super::{Inspection, Subject, Terms};
 use crate::inject::{is_default, is_vacant};
 use crate::overlay::NODE_AFFINITY;
+use crate::profile::Injection;
 use crate::rules::RESERVED;
 use crate::slot::Slot;
 
 impl<'a> Inspection<'a> {
-    pub(super) fn clashes(&mut self) {
-        let (plan, layout) = (self.ownership.plan, self.ownership.layout);
+    pub(super) fn clashes(&mut self, parts: &Injection) {
+        let layout = self.ownership.layout;
         if !matches!(self.subject, Subject::Added(_)) {
             let outer =
-                plan.object.entries().iter().filter(|entry| !matches!(&*entry.key, "apiVersion" | "kind"));
+                parts.object.entries().iter().filter(|entry| !matches!(&*entry.key, "apiVersion" | "kind"));
             outer.for_each(|entry| self.clash(self.object, entry, Slot::new(layout.schema())));
-            plan.pod.entries().iter().for_each(|entry| self.clash(self.pod.field(), entry, Slot::POD));
+            parts.pod.entries().iter().for_each(|entry| self.clash(self.pod.field(), entry, Slot::POD));
         }
-        let pod_security = plan.pod.get("spec").and_then(|spec| spec.as_map()?.entry("securityContext"));
+        let pod_security = parts.pod.get("spec").and_then(|spec| spec.as_map()?.entry("securityContext"));
         for (container, roles) in self.members {
             if self.sent.as_ref().is_some_and(|sent| !sent.contains_key(container.name().as_str())) {
                 continue;
             }
-            for entry in plan.part_for(roles).entries() {
+            for entry in parts.part_for(roles).entries() {
                 self.clash(container.field(), entry, Slot::CONTAINER);
             }
             // A container's own security settings would override the pod's.
@@ -42,7 +43,7 @@ impl<'a> Inspection<'a> {
         if is_default(&part.node) || part.key == NODE_AFFINITY && !parent_slot.has_free_keys() {
             return;
         }
-        if part.node.as_map().is_some() {
+        if slot.is_map() {
             part.node.entries().iter().for_each(|entry| self.clash(field, entry, slot));
         } else if slot.is_collection() {
             self.clashing_items(field, &part.node, slot);

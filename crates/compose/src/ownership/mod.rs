@@ -24,9 +24,16 @@ use crate::text::fits_any;
 pub(crate) struct Ownership<'a> {
     plan: &'a Plan<'a>,
     layout: Layout,
-    rules: Vec<(&'a PolicyRule, Terms<'a>, Limits<'a>)>,
+    rules: Vec<FieldRule<'a>>,
     reservations: Vec<Reservation<'a>>,
     grants: Vec<OpenGrant<'a>>,
+}
+
+/// A rule about fields, whose condition holds.
+struct FieldRule<'a> {
+    written: &'a PolicyRule,
+    terms: Terms<'a>,
+    limits: Limits<'a>,
 }
 
 /// What sort of document is held to the rules.
@@ -69,8 +76,9 @@ struct Inspection<'a> {
 impl<'a> Ownership<'a> {
     pub(crate) fn new(plan: &'a Plan<'a>, layout: Layout, faults: &mut Vec<Finding>) -> Self {
         let values = &plan.values;
-        let mut reservations = Reservation::of_injected(plan);
-        let mut rules = Vec::new();
+        let mut reservations = Reservation::of_injected(&plan.injected);
+        reservations.append(&mut Reservation::of_injected(&plan.withheld));
+        let mut rules = Vec::with_capacity(plan.profile.policy.rules.len());
         for rule in &plan.profile.policy.rules {
             if values.is_undecided(&rule.when) || !values.holds(&rule.when) {
                 continue;
@@ -91,7 +99,7 @@ impl<'a> Ownership<'a> {
                 })
             }));
             if !rule.fields.is_empty() {
-                rules.push((rule, terms, rule.bounds.limits(values, faults)));
+                rules.push(FieldRule { written: rule, terms, limits: rule.bounds.limits(values, faults) });
             }
         }
         Self { plan, layout, rules, reservations, grants: OpenGrant::all(plan, faults) }
@@ -114,7 +122,7 @@ impl<'a> Ownership<'a> {
             },
             findings: Findings::new(),
         };
-        inspection.clashes();
+        self.plan.owned().into_iter().for_each(|parts| inspection.clashes(parts));
         if !matches!(subject, Subject::Overlay | Subject::Trusted) {
             inspection.names();
             inspection.mounts();

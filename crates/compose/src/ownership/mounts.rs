@@ -1,5 +1,7 @@
 //! Mounts of reserved volumes and paths, and the grants that allow some.
 
+use std::borrow::Cow;
+
 use podwright_check::api::core_v1::Container;
 use podwright_document::view::{Field, Flag, Text, View};
 use podwright_document::{Finding, Node, Origin, Quoted};
@@ -67,8 +69,8 @@ fn mounts_of(container: Container<'_>) -> impl Iterator<Item = Mount<'_>> {
 impl<'a> Inspection<'a> {
     pub(super) fn mounts(&mut self) {
         for (container, roles) in self.members.iter().filter(|(it, _)| mounts_of(*it).next().is_some()) {
-            let part = self.ownership.plan.part_for(roles);
-            let mut fences = self.fences(*container, roles, &part);
+            let parts = self.ownership.plan.owned().map(|parts| parts.part_for(roles));
+            let mut fences = self.fences(*container, roles, &parts);
             let (mut others, mut used) = (Vec::new(), Vec::new());
             for mount in mounts_of(*container) {
                 match self.grant_for(mount, roles) {
@@ -92,7 +94,12 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    fn fences<'f>(&self, container: Container<'a>, roles: &Roles, part: &'f Node) -> Vec<Fence<'f>>
+    fn fences<'f>(
+        &self,
+        container: Container<'a>,
+        roles: &Roles,
+        parts: &'f [Cow<'_, Node>],
+    ) -> Vec<Fence<'f>>
     where
         'a: 'f,
     {
@@ -114,7 +121,7 @@ impl<'a> Inspection<'a> {
             fences.extend(held.map(|it| Fence::around_mount(it.path.as_str(), it.path.origin())));
         } else {
             for (list, key) in MOUNT_LISTS {
-                let held = owned_items(part.get(list));
+                let held = parts.iter().flat_map(|part| owned_items(part.get(list)));
                 fences.extend(
                     held.filter_map(|it| Some(Fence::around_mount(it.get(key)?.as_str()?, &it.origin))),
                 );
@@ -163,13 +170,12 @@ impl<'a> Inspection<'a> {
 
     fn mounted_path(&mut self, mount: Mount<'a>, fences: &[Fence<'_>]) {
         let Some((written, first)) = mount.path.non_empty().zip(fences.first()) else { return };
-        let (path, profile) = (NormalPath::new(written.as_str()), self.ownership.plan.profile);
-        let crosses = |fence: &&Fence<'_>| {
-            path.is_within(&fence.path) || fence.is_mounted && path.overlaps(&fence.path)
-        };
-        let (fence, message) = match fences.iter().find(crosses) {
+        let (readings, profile) = (NormalPath::readings(written.as_str()), self.ownership.plan.profile);
+        let is_within = |fence: &Fence<'_>| readings.iter().any(|path| path.is_within(&fence.path));
+        let encloses = |fence: &Fence<'_>| readings.iter().any(|path| fence.path.is_within(path));
+        let (fence, message) = match fences.iter().find(|it| is_within(it) || it.is_mounted && encloses(it)) {
             Some(fence) => {
-                let relation = if path.is_within(&fence.path) { "at or below" } else { "above" };
+                let relation = if is_within(fence) { "at or below" } else { "above" };
                 (
                     fence,
                     format!("{written} is {relation} {}, which {profile} reserves", Quoted(fence.written)),

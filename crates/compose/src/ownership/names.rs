@@ -114,7 +114,7 @@ impl<'a> Inspection<'a> {
         for (root, pattern) in
             roots.into_iter().flat_map(|root| SECRET_NAMES.iter().map(move |it| (root, it)))
         {
-            pattern.visit(root, &mut |field| {
+            pattern.visit(root, &mut |field, _| {
                 if let Some(name) =
                     Text::new(field).non_empty().filter(|it| !fits_any(&allowed.names, it.as_str()))
                 {

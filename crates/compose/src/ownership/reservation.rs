@@ -7,7 +7,7 @@ use podwright_document::{Node, Origin};
 use super::Terms;
 use crate::inject::is_default;
 use crate::layout::CONTAINER_LISTS;
-use crate::profile::{Plan, Reserved};
+use crate::profile::{Injection, Reserved};
 
 pub(super) struct Reservation<'a> {
     pub(super) sort: Reserved,
@@ -19,12 +19,12 @@ pub(super) struct Reservation<'a> {
 
 impl<'a> Reservation<'a> {
     /// The injected names that mean something beyond the place where they are injected.
-    pub(super) fn of_injected(plan: &'a Plan<'_>) -> Vec<Self> {
+    pub(super) fn of_injected(parts: &'a Injection) -> Vec<Self> {
         let mut reservations = Vec::new();
         let mut reserve = |sort, names: Option<Cow<'a, Node>>, origin| {
             reservations.extend(names.map(|names| Self { sort, names, origin, terms: Terms::INJECTED }));
         };
-        let in_spec = |key| plan.pod.get("spec").and_then(|spec| spec.get(key));
+        let in_spec = |key| parts.pod.get("spec").and_then(|spec| spec.get(key));
 
         let selector = in_spec("nodeSelector").filter(|it| !is_default(it)).map_or(&[][..], Node::entries);
         for entry in selector.iter().filter(|entry| !is_default(&entry.node)) {
@@ -37,7 +37,7 @@ impl<'a> Reservation<'a> {
         }
         // A pod's containers share their ports.
         let added = CONTAINER_LISTS.into_iter().flat_map(|list| owned_items(in_spec(list)));
-        for container in plan.containers.iter().map(|(_, part)| part).chain(added) {
+        for container in parts.containers.iter().map(|(_, part)| part).chain(added) {
             for port in owned_items(container.get("ports")) {
                 for key in ["name", "containerPort"] {
                     reserve(Reserved::Port, port.get(key).map(Cow::Borrowed), &port.origin);

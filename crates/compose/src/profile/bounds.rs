@@ -79,20 +79,28 @@ impl Bounds {
     }
 
     pub(crate) fn limits<'a>(&'a self, values: &Values, faults: &mut Vec<Finding>) -> Limits<'a> {
-        let [allowed, denied, min, max] = [&self.allowed, &self.denied, &self.min, &self.max].map(|expr| {
-            let expr = expr.as_ref()?;
-            Some(Limit { value: values.known(expr, faults)?, origin: &expr.origin })
-        });
-        let [min, max] = [min, max].map(|limit| {
-            let limit = limit?;
-            let amount = QuantityField::of(&limit.value).get();
-            if amount.is_none() {
-                let message = format!("a bound is a number or a quantity, not {}", Field::root(&limit.value));
-                faults.push(Finding::error(INVALID_PARAMETER, limit.value.origin.clone(), message));
-            }
-            Some((amount?, limit))
-        });
-        Limits { allowed, denied, min, max, pattern: self.pattern.as_ref() }
+        Limits {
+            allowed: self.allowed.as_ref().and_then(|expr| Limit::of(expr, values, faults)),
+            denied: self.denied.as_ref().and_then(|expr| Limit::of(expr, values, faults)),
+            min: self.min.as_ref().and_then(|expr| Limit::of(expr, values, faults)?.with_amount(faults)),
+            max: self.max.as_ref().and_then(|expr| Limit::of(expr, values, faults)?.with_amount(faults)),
+            pattern: self.pattern.as_ref(),
+        }
+    }
+}
+
+impl<'a> Limit<'a> {
+    fn of(expr: &'a Expr, values: &Values, faults: &mut Vec<Finding>) -> Option<Self> {
+        Some(Self { value: values.known(expr, faults)?, origin: &expr.origin })
+    }
+
+    fn with_amount(self, faults: &mut Vec<Finding>) -> Option<(Quantity, Self)> {
+        let amount = QuantityField::of(&self.value).get();
+        if amount.is_none() {
+            let message = format!("a bound is a number or a quantity, not {}", Field::root(&self.value));
+            faults.push(Finding::error(INVALID_PARAMETER, self.value.origin.clone(), message));
+        }
+        Some((amount?, self))
     }
 }
 
@@ -123,5 +131,11 @@ impl<'a> Limits<'a> {
         let too_large = self.max.as_ref().filter(|(max, _)| amount().is_none_or(|amount| amount > *max));
         let (side, (_, limit)) = too_small.map(|it| ("least", it)).or(too_large.map(|it| ("most", it)))?;
         breach(format!("be at {side} {}", Field::root(&limit.value)), limit.origin)
+    }
+
+    /// How having no limit at all breaks these bounds.
+    pub(crate) fn breach_by_unlimited(&self) -> Option<Breach<'a>> {
+        let (_, Limit { value, origin }) = self.max.as_ref()?;
+        Some(Breach { demand: format!("be at most {}, and zero is no limit", Field::root(value)), origin })
     }
 }

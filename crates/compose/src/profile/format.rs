@@ -125,6 +125,7 @@ const GRANT: Shape = Record(&[
 
 const TEMPLATE: Shape = Record(&[
     optional("kinds", List(&Text), "The kinds that a template must declare."),
+    optional("oneDocument", Flag, "`check` too refuses a file that holds anything beside the template."),
     optional("maxBytes", Count, "The largest template or overlay."),
     optional("nodeAffinity", Choice(&["override", "intersect"]), "How an overlay's node affinity merges."),
 ]);

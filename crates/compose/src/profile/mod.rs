@@ -17,7 +17,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use podwright_document::view::{Field, Int, Text, View};
+use podwright_document::view::{Field, Flag, Int, Text, View};
 use podwright_document::{Document, Findings, Node, Origin, Quoted, Sources, parse, parse_str};
 
 pub(crate) use self::bounds::Limits;
@@ -26,7 +26,7 @@ pub(crate) use self::expr::{DEFAULT, Expr, FIRST, Form};
 pub use self::format::json_schema;
 use self::parameter::Parameter;
 pub(crate) use self::pattern::FieldPattern;
-pub(crate) use self::plan::{Plan, Roles};
+pub(crate) use self::plan::{Injection, Plan, Roles};
 pub(crate) use self::policy::{Grant, Policy, PolicyRule, Reserved};
 pub(crate) use self::resolve::Missing;
 pub(crate) use self::values::random_hex;
@@ -51,6 +51,8 @@ pub struct Profile {
     origin: Origin,
     parameters: Vec<Parameter>,
     pub(crate) kinds: Option<Node>,
+    /// Where it is said that a file holds one template and nothing else.
+    pub(crate) one_document: Option<Origin>,
     pub(crate) max_bytes: Option<usize>,
     pub(crate) node_affinity: NodeAffinityPolicy,
     pub(crate) parts: Parts,
@@ -162,6 +164,9 @@ impl Profile {
             name: root.get::<Text>("name").as_str().to_owned(),
             origin: root.origin().clone(),
             kinds: template.child("kinds").peek().cloned(),
+            one_document: Some(template.get::<Flag>("oneDocument"))
+                .filter(|it| it.is_true())
+                .map(|it| it.origin().clone()),
             max_bytes: template.get::<Int>("maxBytes").get().and_then(|most| most.try_into().ok()),
             node_affinity: match template.get::<Text>("nodeAffinity").as_str() {
                 "intersect" => NodeAffinityPolicy::Intersect,

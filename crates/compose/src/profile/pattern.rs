@@ -26,6 +26,8 @@ enum Step {
     Anywhere,
 }
 
+type Visit<'v, 'a> = dyn FnMut(Field<'a>, &str) + 'v;
+
 impl FieldPattern {
     /// `None` if the text is not a path.
     pub(crate) fn parse(text: &str, origin: &Origin) -> Option<Self> {
@@ -52,9 +54,9 @@ impl FieldPattern {
         is_sound.then(|| Self { steps, is_of_object: inside.is_some(), origin: origin.clone() })
     }
 
-    /// Calls `visit` with each place that fits, also where a plain key leads to nothing.
-    pub(crate) fn visit<'a>(&'a self, root: Field<'a>, visit: &mut dyn FnMut(Field<'a>)) {
-        walk(&self.steps, root, visit);
+    /// Calls `visit` with each place that fits, also where a plain key leads to nothing, and its parent's key.
+    pub(crate) fn visit<'a>(&'a self, root: Field<'a>, visit: &mut Visit<'_, 'a>) {
+        walk(&self.steps, root, "", visit);
     }
 
     /// Why no field of this type can ever fit, and what to write instead.
@@ -67,29 +69,48 @@ impl Step {
     fn key(text: &str) -> Self {
         if text.contains('*') { Self::Keys(text.to_owned()) } else { Self::Key(text.to_owned()) }
     }
+
+    fn takes_key(&self, key: &str) -> bool {
+        match self {
+            Self::Key(own) => own == key,
+            Self::Keys(pattern) => fits(pattern, key),
+            Self::Items | Self::Anywhere => false,
+        }
+    }
 }
 
-fn walk<'a>(steps: &'a [Step], field: Field<'a>, visit: &mut dyn FnMut(Field<'a>)) {
-    let Some((step, rest)) = steps.split_first() else { return visit(field) };
-    match step {
-        Step::Key(key) => walk(rest, field.child(key), visit),
-        Step::Keys(pattern) => {
-            let fitting = field.entries().filter(|(entry, _)| fits(pattern, &entry.key));
-            fitting.for_each(|(_, child)| walk(rest, child, visit));
-        }
-        Step::Items => field.items().for_each(|item| walk(rest, item, visit)),
-        Step::Anywhere => {
-            walk(rest, field, &mut |found| {
-                if found.is_set() {
-                    visit(found);
-                }
-            });
-            for child in field.items().chain(field.entries().map(|(_, child)| child)) {
-                if child.peek().is_some_and(|node| !node.is_scalar()) {
-                    walk(steps, child, visit);
-                }
+fn walk<'a>(steps: &'a [Step], field: Field<'a>, parent: &str, visit: &mut Visit<'_, 'a>) {
+    match steps {
+        [] => visit(field, parent),
+        [Step::Key(key), rest @ ..] => walk(rest, field.child(key), field.key(), visit),
+        [Step::Anywhere, next, rest @ ..] => search(next, rest, field, &mut |found, parent| {
+            if found.exists() {
+                visit(found, parent);
             }
+        }),
+        [Step::Items, rest @ ..] => field.items().for_each(|item| walk(rest, item, field.key(), visit)),
+        [keys, rest @ ..] => {
+            let fitting = field.entries().filter(|(entry, _)| keys.takes_key(&entry.key));
+            fitting.for_each(|(_, child)| walk(rest, child, field.key(), visit));
         }
+    }
+}
+
+/// Goes on with `rest` from every place below `field` that fits `first`.
+fn search<'a>(first: &Step, rest: &'a [Step], field: Field<'a>, visit: &mut Visit<'_, 'a>) {
+    for (entry, child) in field.entries() {
+        if first.takes_key(child.key()) {
+            walk(rest, child, field.key(), visit);
+        }
+        if !entry.node.is_scalar() {
+            search(first, rest, child, visit);
+        }
+    }
+    for item in field.items() {
+        if *first == Step::Items {
+            walk(rest, item, field.key(), visit);
+        }
+        search(first, rest, item, visit);
     }
 }
 

@@ -11,17 +11,24 @@ use crate::inject::{is_default, settled};
 use crate::slot::Slot;
 use crate::text::fits_any;
 
-/// What is to be injected into one pod. The parts still have their `$default` and `$first` marks.
+/// What a profile does to one pod.
 pub(crate) struct Plan<'p> {
     pub(crate) profile: &'p Profile,
     pub(crate) values: Values,
+    pub(crate) injected: Injection,
+    /// What other parameters would inject. It is reserved too, so that a template suits them all.
+    pub(crate) withheld: Injection,
+    pub(crate) companions: Vec<Node>,
+    /// The container's name in each role that has one.
+    pub(crate) names: Vec<Option<Node>>,
+}
+
+/// Parts of a workload, which still have their `$default` and `$first` marks.
+pub(crate) struct Injection {
     pub(crate) object: Node,
     pub(crate) pod: Node,
     /// By the index of their role.
     pub(crate) containers: Vec<(usize, Node)>,
-    pub(crate) companions: Node,
-    /// The container's name in each role that has one.
-    pub(crate) names: Vec<Option<Node>>,
 }
 
 /// For each of a profile's roles, whether one container has it.
@@ -37,10 +44,23 @@ impl Profile {
         let values = self.resolve(parameters, missing, faults);
         let mut evaluate = |expr: &Expr| values.evaluate(expr, faults);
         let parts = &self.parts;
-        Plan {
+        let injected = Injection {
             object: parts.object.as_ref().map(&mut evaluate).unwrap_or_default(),
             pod: parts.pod.as_ref().map(&mut evaluate).unwrap_or_default(),
             containers: parts.containers.iter().map(|(role, part)| (*role, evaluate(part))).collect(),
+        };
+        let rest = |part: &Option<Expr>, made| part.as_ref().and_then(|part| values.withheld(part, made));
+        let containers = parts.containers.iter().zip(&injected.containers);
+        let withheld = Injection {
+            object: rest(&parts.object, &injected.object).unwrap_or_default(),
+            pod: rest(&parts.pod, &injected.pod).unwrap_or_default(),
+            containers: containers
+                .filter_map(|((role, part), (_, made))| Some((*role, values.withheld(part, made)?)))
+                .collect(),
+        };
+        Plan {
+            injected,
+            withheld,
             companions: parts.companions.iter().map(&mut evaluate).filter(|it| !it.is_null()).collect(),
             names: self.policy.roles.iter().map(|role| role.name.as_ref().map(&mut evaluate)).collect(),
             profile: self,
@@ -62,6 +82,13 @@ impl Plan<'_> {
         roles
     }
 
+    /// All that users may not set.
+    pub(crate) fn owned(&self) -> [&Injection; 2] {
+        [&self.injected, &self.withheld]
+    }
+}
+
+impl Injection {
     /// All that is injected into a container of these roles.
     pub(crate) fn part_for(&self, roles: &Roles) -> Cow<'_, Node> {
         let mut parts = self.containers.iter().filter(|(role, part)| roles.has(*role) && !part.is_null());
@@ -97,7 +124,10 @@ fn combine(earlier: &mut Node, later: &Node, slot: Slot) {
         }
         Value::List(items) if !is_whole && slot.is_collection() => {
             for item in later.items() {
-                match items.iter_mut().find(|own| slot.is_same_item(&settled(own), &settled(item))) {
+                match items
+                    .iter_mut()
+                    .find(|own| slot.is_same_item(&settled(Node::clone(own)), &settled(item.clone())))
+                {
                     Some(own) => supersede(own, item),
                     None => items.push(item.clone()),
                 }

@@ -33,7 +33,7 @@ impl Plan<'_> {
     fn decode_parts(&self, faults: &mut Vec<Finding>) {
         let checker = Checker::default();
         let mut decode = |part: &Node, type_of: &dyn Fn(&Node, &mut Findings) -> Option<Type>| {
-            let (part, mut findings) = (settled(part), Findings::new());
+            let (part, mut findings) = (settled(part.clone()), Findings::new());
             if let Some(of) = type_of(&part, &mut findings) {
                 checker.decode(Field::root(&part), &of, &mut findings);
             }
@@ -42,10 +42,10 @@ impl Plan<'_> {
                 findings.finish(&part).into_iter().map(|it| Finding { field: Default::default(), ..it }),
             );
         };
-        decode(&self.object, &workload_type);
-        decode(&self.pod, &|_, _| Some(Slot::POD.of));
-        self.containers.iter().for_each(|(_, part)| decode(part, &|_, _| Some(Slot::CONTAINER.of)));
-        self.companions.items().iter().for_each(|companion| decode(companion, &companion_type));
+        decode(&self.injected.object, &workload_type);
+        decode(&self.injected.pod, &|_, _| Some(Slot::POD.of));
+        self.injected.containers.iter().for_each(|(_, part)| decode(part, &|_, _| Some(Slot::CONTAINER.of)));
+        self.companions.iter().for_each(|companion| decode(companion, &companion_type));
     }
 }
 

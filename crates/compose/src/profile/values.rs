@@ -1,7 +1,6 @@
 //! The values of a profile's parameters, and evaluation with them.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use foldhash::HashSet;
 use podwright_document::view::Field;
@@ -85,8 +84,9 @@ impl Values {
         matches!(expr.form, Form::Parameter(index) if !self.is_given(index))
     }
 
-    fn is_assumed(&self, condition: &Condition) -> bool {
-        self.assumes_conditions && condition.0.iter().any(|(index, _)| !self.is_given(*index))
+    fn applies(&self, condition: &Condition) -> bool {
+        self.holds(condition)
+            || self.assumes_conditions && condition.0.iter().any(|(index, _)| !self.is_given(*index))
     }
 
     fn is_given(&self, index: usize) -> bool {
@@ -100,6 +100,37 @@ impl Values {
     /// The tree with its holes filled. What is unset, or under a condition that fails, is null and left out.
     pub(crate) fn evaluate(&self, expr: &Expr, faults: &mut Vec<Finding>) -> Node {
         self.evaluate_at(expr, Place::Plain, faults)
+    }
+
+    /// What `expr` leaves out of `made`, its value, for a condition that fails or a parameter that is unset.
+    /// In the result, null is a field whose value is not known.
+    pub(super) fn withheld(&self, expr: &Expr, made: &Node) -> Option<Node> {
+        // What is wrong with a value that is not used does not count.
+        let regardless = |expr: &Expr| self.evaluate(expr.unconditional(), &mut Vec::new());
+        let rest = match &expr.unconditional().form {
+            Form::Map { .. } if expr.member(DEFAULT).is_some() => return None,
+            Form::Map { members, .. } => {
+                let absent = Node::default();
+                let entries = members.iter().filter_map(|Member { key, key_origin, value }| {
+                    let node = self.withheld(value, made.get(key).unwrap_or(&absent))?;
+                    Some(Entry { key: key.into(), key_origin: key_origin.clone(), node })
+                });
+                Node::from(entries.collect::<Map>())
+            }
+            Form::List(items) => {
+                let is_left_out = |item: &&Expr| {
+                    made.is_null() || matches!(&item.form, Form::When(it, _) if !self.applies(it))
+                };
+                items
+                    .iter()
+                    .filter(is_left_out)
+                    .flat_map(|it| one_or_many(&regardless(it)).to_vec())
+                    .collect()
+            }
+            _ => return made.is_null().then(|| regardless(expr)),
+        };
+        let is_empty = rest.children().next().is_none();
+        (!is_empty).then(|| rest.at(&expr.origin))
     }
 
     /// The value of a bound or a list of names, unless it is unset or [a guess](Self::is_guess).
@@ -139,9 +170,7 @@ impl Values {
                 let is_unset_default = map.entries().is_empty() && expr.member(DEFAULT).is_some();
                 if is_unset_default { Node::default() } else { here(Value::Map(map)) }
             }
-            Form::When(condition, inner) if self.holds(condition) || self.is_assumed(condition) => {
-                self.evaluate_at(inner, place, faults)
-            }
+            Form::When(condition, inner) if self.applies(condition) => self.evaluate_at(inner, place, faults),
             Form::When(..) => Node::default(),
             Form::Join { parts, separator } => self.join(parts, separator, place, faults).unwrap_or_default(),
             Form::Hash { of, digits } => text_of(&self.evaluate(of, faults), faults)
@@ -251,11 +280,8 @@ pub(crate) fn random_hex(digits: usize) -> Value {
 }
 
 fn hex(bytes: &[u8], digits: usize) -> Value {
-    let mut text = String::with_capacity(2 * bytes.len());
-    for byte in bytes {
-        // Writing to a string cannot fail.
-        let _ = write!(text, "{byte:02x}");
-    }
-    text.truncate(digits);
+    let nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 0xf]).take(digits);
+    let mut text = String::with_capacity(digits);
+    text.extend(nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)));
     Value::Text(text.into())
 }

@@ -30,6 +30,8 @@ pub(super) struct Backlog<'r, O> {
     inventory: Inventory,
     bytes: usize,
     seen: usize,
+    /// How many were seen when the current file began.
+    seen_before_file: usize,
 }
 
 /// What the current file holds.
@@ -42,7 +44,18 @@ enum Contents {
 impl<'r, O: Observer> Backlog<'r, O> {
     pub(super) fn new(options: &'r Options, observer: &'r mut O, summary: Summary) -> Self {
         let (file, resources, allowances, inventory, bytes, seen) = Default::default();
-        Self { options, observer, summary, file, resources, allowances, inventory, bytes, seen }
+        Self {
+            options,
+            observer,
+            summary,
+            file,
+            resources,
+            allowances,
+            inventory,
+            bytes,
+            seen,
+            seen_before_file: 0,
+        }
     }
 
     pub(super) fn add(&mut self, feed: &'r Feed, part: Part<Judged>) -> io::Result<()> {
@@ -74,6 +87,7 @@ impl<'r, O: Observer> Backlog<'r, O> {
 
     fn begin_file(&mut self, feed: &Feed) -> Contents {
         self.end_file();
+        self.seen_before_file = self.seen;
         if let Some(resource) = &feed.passed_over {
             self.push(Judged { resource: Resource::clone(resource), ..Judged::default() });
         }
@@ -90,7 +104,12 @@ impl<'r, O: Observer> Backlog<'r, O> {
         }
     }
 
-    fn push(&mut self, Judged { resource, facts, is_patched, allowances, quoted_bytes, .. }: Judged) {
+    fn push(&mut self, Judged { mut resource, facts, is_patched, allowances, quoted_bytes, .. }: Judged) {
+        if let Some((profile, _)) =
+            self.options.profile.as_ref().filter(|_| self.seen > self.seen_before_file)
+        {
+            resource.findings.splice(..0, profile.second_document());
+        }
         if let Some(facts) = facts {
             self.inventory.add(self.resources.len(), facts);
         }

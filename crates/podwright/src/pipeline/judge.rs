@@ -4,7 +4,6 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use podwright_check::across::Facts;
-use podwright_check::api::Workload;
 use podwright_check::custom::Definitions;
 use podwright_check::{Checker, Status, Verdict, manifest};
 use podwright_document::view::{Field, View};
@@ -139,7 +138,7 @@ impl<'r> Judge<'r> {
         let judge = |checker: &Checker| {
             // A profile must not pass a value that nobody has seen, so in a template nothing is unknown.
             if let Some((profile, parameters)) = &self.options.profile
-                && (Workload::of(root).is_some() || root.get("kind").and(root.get("apiVersion")).is_none())
+                && profile.is_template(root)
             {
                 return (profile.check(root, parameters, checker), 0);
             }

@@ -55,6 +55,7 @@ pub(crate) fn stdin_at_most_once(paths: &[impl AsRef<Path>]) -> Result<()> {
     Ok(())
 }
 
-fn name(path: &Path) -> String {
+/// What messages call a path.
+pub(super) fn name(path: &Path) -> String {
     if path == Path::new("-") { STDIN_NAME.into() } else { Printable(&path.to_string_lossy()).to_string() }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use podwright::compose::{LoadError, Parameters, Profile, Refusal, only_document};
 use podwright::document::Node;
-use podwright::input::Input;
+use podwright::input;
 
-use super::input;
+use super::input::name;
 
 /// `--profile`, with `--set` and `--values`.
 #[derive(Debug, clap::Args)]
@@ -43,7 +43,10 @@ impl ParameterArgs {
     pub(crate) fn read(&self) -> Result<Parameters> {
         let mut parameters = Parameters::default();
         for path in &self.values {
-            parameters.set_all(&read_only_document(path)?.inspect_err(hide_text)?)?;
+            let documents = input::read(path)?;
+            if !documents.is_empty() {
+                parameters.set_all(&only_document(&name(path), documents).inspect_err(hide_text)?)?;
+            }
         }
         for (index, assignment) in self.set.iter().enumerate() {
             // It is not quoted back, since it may be a secret.
@@ -65,8 +68,7 @@ pub(crate) fn load(name_or_path: &Path) -> Result<Profile> {
 
 /// The one document of a file or `-`, or what is wrong with its text.
 pub(crate) fn read_only_document(path: &Path) -> Result<Result<Node, Refusal>> {
-    let file = if path == Path::new("-") { Input::Stdin } else { Input::Named(path.to_owned()) };
-    Ok(only_document(&file.name(), input::read(path)?))
+    Ok(only_document(&name(path), input::read(path)?))
 }
 
 /// In values that could not be read, there is no telling which are secret.

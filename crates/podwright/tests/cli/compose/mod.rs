@@ -2,6 +2,7 @@
 
 mod drift;
 mod format;
+mod guards;
 mod kandev;
 mod kandev_outputs;
 mod overlays;
