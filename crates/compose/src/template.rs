@@ -30,9 +30,9 @@ impl Profile {
     }
 
     /// The error for each document of a file after its first, if this profile takes one to a file.
-    pub fn second_document(&self) -> Option<Finding> {
+    pub fn second_document(&self, at: &Origin) -> Option<Finding> {
         let message = format!("for {self} a file holds one document, and this is another");
-        let finding = Finding::error(INVALID_TEMPLATE, Origin::GENERATED, message);
+        let finding = Finding::error(INVALID_TEMPLATE, at.clone(), message);
         Some(finding.with_related(self.one_document.clone()?, "set here"))
     }
 

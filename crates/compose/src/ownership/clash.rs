@@ -6,6 +6,7 @@ use podwright_document::{Entry, Node, Quoted};
 use super::reservation::owned_items;
 use super::{Inspection, Subject, Terms};
 use crate::inject::{is_default, is_vacant};
+use crate::layout::CONTAINER_LISTS;
 use crate::overlay::NODE_AFFINITY;
 use crate::profile::Injection;
 use crate::rules::RESERVED;
@@ -19,6 +20,7 @@ impl<'a> Inspection<'a> {
                 parts.object.entries().iter().filter(|entry| !matches!(&*entry.key, "apiVersion" | "kind"));
             outer.for_each(|entry| self.clash(self.object, entry, Slot::new(layout.schema())));
             parts.pod.entries().iter().for_each(|entry| self.clash(self.pod.field(), entry, Slot::POD));
+            self.container_names(parts);
         }
         let pod_security = parts.pod.get("spec").and_then(|spec| spec.as_map()?.entry("securityContext"));
         for (container, roles) in self.members {
@@ -31,6 +33,17 @@ impl<'a> Inspection<'a> {
             // A container's own security settings would override the pod's.
             if let Some(entry) = pod_security {
                 self.clash(container.field(), entry, Slot::CONTAINER);
+            }
+        }
+    }
+
+    /// A pod's containers share their names, whichever list they are in.
+    fn container_names(&mut self, parts: &Injection) {
+        let spec = self.pod.spec().field();
+        for list in CONTAINER_LISTS {
+            let Some(added) = parts.pod.get("spec").and_then(|spec| spec.get(list)) else { continue };
+            for other in CONTAINER_LISTS.into_iter().filter(|&other| other != list) {
+                self.clashing_items(spec.child(other), added, Slot::POD.child("spec").child(other));
             }
         }
     }
@@ -65,7 +78,7 @@ impl<'a> Inspection<'a> {
             let is_same = |part: &&Node| item.peek().is_some_and(|item| slot.is_same_item(part, item));
             if let Some(part) = owned_items(Some(parts)).find(is_same).filter(|_| is_judged) {
                 let (id, profile) = (item.child(key), self.ownership.plan.profile);
-                let message = format!("{id} in {} is added by {profile}", Quoted(list.key()));
+                let message = format!("{id} in {} clashes with what {profile} adds", Quoted(list.key()));
                 self.report(RESERVED, id, message, Terms::INJECTED, &part.origin);
             }
         }

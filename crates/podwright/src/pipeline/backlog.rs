@@ -104,11 +104,14 @@ impl<'r, O: Observer> Backlog<'r, O> {
         }
     }
 
-    fn push(&mut self, Judged { mut resource, facts, is_patched, allowances, quoted_bytes, .. }: Judged) {
+    fn push(
+        &mut self,
+        Judged { mut resource, origin, facts, is_patched, allowances, quoted_bytes, .. }: Judged,
+    ) {
         if let Some((profile, _)) =
             self.options.profile.as_ref().filter(|_| self.seen > self.seen_before_file)
         {
-            resource.findings.splice(..0, profile.second_document());
+            resource.findings.splice(..0, profile.second_document(&origin));
         }
         if let Some(facts) = facts {
             self.inventory.add(self.resources.len(), facts);

@@ -7,7 +7,7 @@ use podwright_check::across::Facts;
 use podwright_check::custom::Definitions;
 use podwright_check::{Checker, Status, Verdict, manifest};
 use podwright_document::view::{Field, View};
-use podwright_document::{Finding, Findings, Node, Quoted, Source, parse};
+use podwright_document::{Finding, Findings, Node, Origin, Quoted, Source, parse};
 
 use super::allow::Allowances;
 use super::read::{Feed, Pass, for_each_batch};
@@ -30,6 +30,8 @@ pub(super) struct Judge<'r> {
 #[derive(Default)]
 pub(super) struct Judged {
     pub(super) resource: Resource,
+    /// Where it is, if it is checked against a profile.
+    pub(super) origin: Origin,
     /// `false` if it may be some other YAML or JSON that happens to be in the folder.
     pub(super) is_manifest: bool,
     pub(super) facts: Option<Facts>,
@@ -77,6 +79,9 @@ impl<'r> Judge<'r> {
                     allowances: allowances.clone(),
                     ..Judged::default()
                 });
+                if self.options.profile.is_some() {
+                    judged.origin = root.as_ref().map_or_else(|| source.origin(0..0), |it| it.origin.clone());
+                }
                 if let Some(root) = &mut root {
                     let is_encrypted = input.path().is_some() && repository::remove_sops_metadata(root);
                     self.object(root, input, &rendering, is_encrypted, judged);

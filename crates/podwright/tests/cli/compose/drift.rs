@@ -259,6 +259,29 @@ fn the_service_accounts_token_is_the_servers_own_addition_unless_it_was_declined
 }
 
 #[test]
+fn what_the_default_admission_plugins_add_is_no_drift() {
+    let template = "spec: {automountServiceAccountToken: true, containers: [{name: kandev-agent, image: a}]}";
+    let sent = kandev(template, "{}").workload().clone();
+    let additions = [
+        (
+            "/spec/volumes/-",
+            "{name: kube-api-access-b2c4d, projected: {defaultMode: 420, sources: [
+                {serviceAccountToken: {expirationSeconds: 3607, path: token}}, {configMap: {name: kube-root-ca.crt}}]}}",
+        ),
+        (
+            "/spec/containers/0/volumeMounts/-",
+            "{name: kube-api-access-b2c4d, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}",
+        ),
+        ("/spec/containers/0/resources", "{limits: {cpu: 500m}, requests: {cpu: 500m}}"),
+        ("/spec/tolerations", "[{key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute}]"),
+        ("/spec/priorityClassName", "usual"),
+        ("/spec/serviceAccountName", "default"),
+    ];
+    let admitted = additions.iter().fold(sent.clone(), |pod, (pointer, value)| admit(&pod, pointer, value));
+    assert_eq!(drift(&["--profile=kandev", "--set=risky_settings=error"], &sent, &admitted).0, [""; 0]);
+}
+
+#[test]
 fn the_users_own_restraints_may_be_tightened_but_not_loosened() {
     let template = "spec: {volumes: [{name: a, emptyDir: {}}], containers: [{name: kandev-agent, image: a,
         securityContext: {runAsUser: 7, capabilities: {drop: [NET_RAW]}}, volumeMounts: [{name: a, mountPath: /a, readOnly: true}]}]}";

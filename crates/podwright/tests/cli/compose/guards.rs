@@ -70,6 +70,15 @@ inject:
 }
 
 #[test]
+fn an_injected_containers_name_is_refused_at_the_users_line_in_any_list() {
+    let profile = "inject: {pod: {spec: {initContainers: [{name: app, image: b}]}}}";
+    assert_eq!(ask(profile, json!({"template": pod("", "", "")})).errors(), ["spec.containers[0].name"]);
+    let profile = "inject: {pod: {spec: {containers: [{name: proxy, image: b}]}}}";
+    let template = pod("", "initContainers: [{name: proxy, image: a}]", "");
+    assert_eq!(ask(profile, json!({"template": template})).errors(), ["spec.initContainers[0].name"]);
+}
+
+#[test]
 fn an_empty_or_zero_value_is_no_way_past_a_rule() {
     let profile = "
 rules:
@@ -126,7 +135,10 @@ fn check_refuses_the_files_that_compose_refuses() {
         let findings = pipe(&*text, ["check", "--profile=kandev", "--output=json", "-"]).exits(1).findings();
         assert_eq!(findings.join("\n").trim_end(), finding, "{text}");
     }
-    Folder::with(&[("a.yaml", &good), ("b.yaml", &good)]).run(["check", "--profile=kandev", "."]).exits(0);
+    let folder = Folder::with(&[("a.yaml", &good), ("b.yaml", &good)]);
+    folder.run(["check", "--profile=kandev", "."]).exits(0);
+    folder.write("b.yaml", format!("{good}---\n{good}"));
+    assert!(folder.run(["check", "--profile=kandev", "."]).exits(1).stdout.contains("b.yaml:5:1"));
 }
 
 #[test]
