@@ -40,7 +40,9 @@ fn apply(profile: &Profile, request: Request) {
     assert_showable(&profile.check(template, parameters, &checker).findings);
     for object in assert_outcome(profile.compose(request.clone(), &checker)) {
         assert_showable(&profile.drift(&object, template, parameters));
-        assert_eq!(profile.drift(&object, &object, parameters), []);
+        // The lack of a `uid` is all that may tell an object from itself.
+        let changes = profile.drift(&object, &object, parameters);
+        assert!(changes.iter().all(|change| change.field.to_string() == "metadata.uid"), "{changes:?}");
     }
 }
 
