@@ -99,11 +99,17 @@ fn route_schema(extra_fields: usize) -> Value {
     let list = |items: Value| json!({ "type": "array", "maxItems": 16, "items": items });
     let object = |required: &[&str], properties: Value, rules: &[&str]| {
         let rules: Vec<_> = rules.iter().map(|rule| json!({ "rule": rule })).collect();
-        json!({ "type": "object", "required": required, "properties": properties, "x-kubernetes-validations": rules })
+        json!({
+            "type": "object", "required": required, "properties": properties,
+            "x-kubernetes-validations": rules,
+        })
     };
     let path = object(
         &["value"],
-        json!({ "type": { "type": "string", "enum": ["Exact", "Prefix", "Regex"], "default": "Prefix" }, "value": text("^.+$") }),
+        json!({
+            "type": { "type": "string", "enum": ["Exact", "Prefix", "Regex"], "default": "Prefix" },
+            "value": text("^.+$"),
+        }),
         &[
             "self.type == 'Regex' || self.value.startsWith('/')",
             "self.type == 'Regex' || !self.value.contains('//') && !self.value.endsWith('/..')",
@@ -116,7 +122,10 @@ fn route_schema(extra_fields: usize) -> Value {
     let header = object(&["name", "value"], json!({ "name": name, "value": text("^.+$") }), &[]);
     let rule = object(
         &["backends"],
-        json!({ "path": path, "timeout": text("^([0-9]+(h|m|s|ms))+$"), "headers": list(header), "backends": list(backend) }),
+        json!({
+            "path": path, "timeout": text("^([0-9]+(h|m|s|ms))+$"),
+            "headers": list(header), "backends": list(backend),
+        }),
         &[
             "self.backends.all(a, self.backends.exists_one(b, a.name == b.name))",
             "self.backends.map(backend, backend.weight).sum() <= 100",

@@ -40,9 +40,15 @@ impl Budget {
         Self { steps: STEPS, object_cost: OBJECT_COST, rule_cost: 0 }
     }
 
+    /// Takes steps, and leaves it to the next [`step`](Self::step) to notice that none are left.
+    #[inline]
+    pub(super) fn charge(&mut self, count: usize) {
+        self.steps = self.steps.saturating_sub(count as u64);
+    }
+
     #[inline]
     pub(super) fn step(&mut self, count: usize) -> Result<(), Limit> {
-        self.steps = self.steps.saturating_sub(count as u64);
+        self.charge(count);
         if self.steps == 0 { Err(Limit::Steps) } else { Ok(()) }
     }
 

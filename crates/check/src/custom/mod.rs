@@ -20,7 +20,8 @@
 //! "));
 //!
 //! let checker = Checker::new(Target::default()).with_definitions(definitions);
-//! let verdict = checker.check(&read("{apiVersion: example.com/v1, kind: Backup, metadata: {name: db}, keep: 0}"));
+//! let backup = read("{apiVersion: example.com/v1, kind: Backup, metadata: {name: db}, keep: 0}");
+//! let verdict = checker.check(&backup);
 //! assert_eq!(verdict.findings[0].message, "`keep` must be at least 1, not `0`");
 //! ```
 

@@ -61,7 +61,7 @@ impl Resource {
         let mut resource = Self::new(schema, Dialect::JsonSchema, true);
         let lists = |key| schema.get("properties").is_some_and(|properties| properties.get(key).is_some());
         let root = &mut resource.schemas.root;
-        // Catalogues leave the root open, though the server does not. One that lists the header lists everything.
+        // Catalogues leave the root open, unlike the server. One that lists the header lists everything.
         let is_complete =
             schema::HEADER.into_iter().all(lists) && root.logic.is_none() && !root.keeps_unknown_fields;
         if is_complete && lists("spec") && matches!(root.others, Others::Unspecified) {

@@ -238,6 +238,7 @@ impl<'a> Items<'a> {
             return Ok(false);
         }
         for (left, right) in self.iter().zip(other.iter()) {
+            budget.step(2)?;
             if !left?.equals(&right?, budget)? {
                 return Ok(!matches!(self.list_type(), ListType::Atomic) && self.contains_all(other, budget)?);
             }

@@ -71,7 +71,7 @@ impl Pattern {
     ) -> Result<Option<Range<usize>>, PatternError> {
         let rest = Input::new(text).range(from.min(text.len())..);
         // Finding where a match ends can mean reading all the rest, but only a branch that fails late does.
-        budget.step_over(rest.get_span().len() / 8)?;
+        budget.step_over(rest.get_span().len() / 2)?;
         let Some(end) = self.automaton(false, budget)?.search(&rest, budget)? else { return Ok(None) };
         let matched = Input::new(text).range(rest.start()..end).anchored(Anchored::Yes);
         Ok(self.automaton(true, budget)?.search(&matched, budget)?.map(|start| start..end))

@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
         }
         schema.nullable = is_set("nullable") || schema.types.contains(&JsonType::Null);
         schema.keeps_unknown_fields = is_set("x-kubernetes-preserve-unknown-fields");
-        // The tools that make catalogues close every map that lists fields, even one that the server keeps open.
+        // Catalogues close every map that lists fields, even one that the server keeps open.
         if self.dialect == Dialect::JsonSchema && schema.keeps_unknown_fields {
             schema.open();
         }

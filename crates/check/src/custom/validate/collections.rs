@@ -84,6 +84,7 @@ impl Validator<'_, '_> {
             }
         }
         for key in schema.required.iter().filter(|key| map.get(key).is_none()) {
+            self.budget.step(1)?;
             if let Some(cx) = self.fail_malformed() {
                 cx.missing(at.child(key));
             }

@@ -18,6 +18,8 @@ use crate::schema::Type;
 
 /// Visiting a value takes about as long as this many steps of a rule.
 const STEPS_PER_VALUE: usize = 4;
+/// A finding takes memory, and a small schema and a small value can give millions.
+const STEPS_PER_FINDING: usize = 1_000;
 /// A list of more choices than this is cut short.
 const MOST_CHOICES: usize = 20;
 
@@ -117,6 +119,7 @@ impl<'v, 'c> Validator<'v, 'c> {
     #[cold]
     fn fail(&mut self) -> Option<&mut Context<'c>> {
         self.failures += 1;
+        self.budget.charge(if self.is_trying { 1 } else { STEPS_PER_FINDING });
         (!self.is_trying).then_some(self.cx)
     }
 
@@ -130,6 +133,7 @@ impl<'v, 'c> Validator<'v, 'c> {
     #[cold]
     fn not_checked(&mut self, at: Field<'_>, message: String, cause: &Origin) {
         self.gaps += 1;
+        self.budget.charge(STEPS_PER_FINDING);
         self.cx.warning(NOT_CHECKED, at, message).see_origin(cause, "in this schema");
     }
 

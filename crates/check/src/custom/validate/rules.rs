@@ -16,6 +16,7 @@ const LONGEST_MESSAGE: usize = 5 << 10;
 impl Validator<'_, '_> {
     pub(super) fn rules(&mut self, at: Field<'_>, value: Instance<'_>) -> Result<(), Limit> {
         for validation in &value.schema.rules {
+            self.budget.step(1)?;
             let rule = &validation.rule;
             let outcome = match validation.compile(rule, value.schema) {
                 // A rule about a change has nothing to say about a new object.

@@ -83,7 +83,8 @@ fn keywords_of_json_schema_apply() {
 
 #[test]
 fn what_a_catalogue_keeps_of_its_definition_applies_as_on_the_server() {
-    let schema = "{type: object, required: [a], additionalProperties: false, x-kubernetes-preserve-unknown-fields: true, \
+    let schema = "{type: object, required: [a], additionalProperties: false, \
+                  x-kubernetes-preserve-unknown-fields: true, \
                   properties: {a: {type: integer, default: 1}, b: {type: integer}}, \
                   x-kubernetes-validations: [{rule: self.a < 2}]}";
     assert_eq!(findings(schema, "{b: null, other: 1}"), NONE);

@@ -44,6 +44,14 @@ fn a_rule_cannot_fill_memory() {
 }
 
 #[test]
+fn findings_cannot_fill_memory() {
+    let required: Vec<_> = (0..1000).map(|index| format!("field{index}")).collect();
+    let definition =
+        pool_definition(json!({ "type": "array", "items": { "type": "object", "required": required } }));
+    assert_stops(&definition, json!(vec![json!({}); 1000]), "limit of 25000000 steps");
+}
+
+#[test]
 fn a_costly_pattern_is_stopped() {
     let mut random = StdRng::seed_from_u64(1);
     let text: String = (0..20_000).map(|_| if random.random() { 'a' } else { 'b' }).collect();

@@ -55,7 +55,9 @@ impl Table {
         let (field, name) =
             (format!("case{}", self.definitions.len()), format!("case{}", self.resources.len()));
         self.fields.insert(field.clone(), self.last_schema.clone());
-        let object = json!({ "apiVersion": format!("{GROUP}/v1"), "kind": "Table", "metadata": { "name": name }, field: value });
+        let object = json!({
+            "apiVersion": format!("{GROUP}/v1"), "kind": "Table", "metadata": { "name": name }, field: value,
+        });
         self.resources.push(Case { line, expected, object });
     }
 

@@ -138,7 +138,7 @@ impl<'s> Checker<'s> {
                 None if name == "self" => (Expr::This, this, root),
                 None if name == "oldSelf" => {
                     self.uses_old_self = true;
-                    // A rule that needs an old value is run only on a default, which the server compares with itself.
+                    // Only a default is held to a rule that needs an old value, and is its own old value.
                     if self.has_optional_old_self {
                         (Expr::Old, this.optional(), root)
                     } else {

@@ -58,7 +58,7 @@ impl<'a> Evaluator<'a, '_> {
         })
     }
 
-    /// Runs `round` for each item or entry that passes the filter until it returns true, and says whether it did.
+    /// Runs `round` on each element that passes the filter until it returns true, and says whether it did.
     fn rounds(
         &mut self,
         repeat: &'a Loop,

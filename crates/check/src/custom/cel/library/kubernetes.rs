@@ -63,7 +63,9 @@ functions! { budget;
     "sub": "Quantity.(Quantity) Quantity | Quantity.(int) Quantity", Flat {
         [Quantity(amount), other] => amount.combine(other, i128::saturating_sub)?,
     }
-    "compareTo": "Quantity.(Quantity) int | Semver.(Semver) int", Flat { [left, right] => order(left, right)? as i64 }
+    "compareTo": "Quantity.(Quantity) int | Semver.(Semver) int", Flat {
+        [left, right] => order(left, right)? as i64,
+    }
     "isLessThan": "Quantity.(Quantity) bool | Semver.(Semver) bool", Flat {
         [left, right] => order(left, right)?.is_lt(),
     }
@@ -71,7 +73,9 @@ functions! { budget;
         [left, right] => order(left, right)?.is_gt(),
     }
 
-    "isSemver": "(string) bool | (string, bool) bool", Scan { [Text(text), rest @ ..] => version(text, rest).is_some() }
+    "isSemver": "(string) bool | (string, bool) bool", Scan {
+        [Text(text), rest @ ..] => version(text, rest).is_some(),
+    }
     "semver": "(string) Semver | (string, bool) Semver", Scan {
         [Text(text), rest @ ..] => Semver(converted("Semver", version(text, rest))?.into()),
     }

@@ -13,7 +13,10 @@ functions! { budget;
     "isSorted": "[C].() bool", EachItem { [List(items)] => is_sorted(items, budget)? }
     "min": "[C].() C", EachItem { [List(items)] => extreme(items, Ordering::Less, budget)? }
     "max": "[C].() C", EachItem { [List(items)] => extreme(items, Ordering::Greater, budget)? }
-    "sum": "[S].() S", EachItem { [List(items)] => sum(items, budget)? }
+    "sum": "[int].() int", EachItem { [List(items)] => sum(items, Int(0), budget)? }
+    "sum": "[uint].() uint", EachItem { [List(items)] => sum(items, Value::Uint(0), budget)? }
+    "sum": "[double].() double", EachItem { [List(items)] => sum(items, Value::Double(0.0), budget)? }
+    "sum": "[duration].() duration", EachItem { [List(items)] => sum(items, Value::Duration(0), budget)? }
     "indexOf": "[T].(T) int", EachItem {
         [List(items), item] => items.find(item, 0..items.len(), budget)?.map_or(Int(-1), Value::from),
     }
@@ -41,11 +44,11 @@ functions! { budget;
     }
     "slice": "[T].(int, int) [T]", Copy {
         [List(items), Int(start), Int(end)] => {
-            let (items, span) = (items.to_vec(budget)?, usize::try_from(*start).ok().zip(usize::try_from(*end).ok()));
-            span.and_then(|(start, end)| items.get(start..end)).ok_or_else(|| error("a slice is outside its list"))?.to_vec()
+            let (items, index) = (items.to_vec(budget)?, |at: i64| usize::try_from(at).unwrap_or(usize::MAX));
+            items.get(index(*start)..index(*end)).ok_or_else(|| error("a slice is outside its list"))?.to_vec()
         },
     }
-    "reverse": "[T].() [T]", Copy { [List(items)] => items.to_vec(budget)?.into_iter().rev().collect::<Vec<_>>() }
+    "reverse": "[T].() [T]", Copy { [List(items)] => Vec::from_iter(items.to_vec(budget)?.into_iter().rev()) }
     "flatten": "[[T]].() [T] | [dyn].(int) [dyn]", Copy {
         [List(items)] => flatten(items, 1, budget)?,
         [List(items), Int(depth @ 0..)] => flatten(items, *depth, budget)?,
@@ -123,10 +126,10 @@ fn extreme<'a>(items: &Items<'a>, wanted: Ordering, budget: &mut Budget) -> Outc
         .ok_or_else(|| error("an empty list has no `min` or `max`"))
 }
 
-fn sum<'a>(items: &Items<'a>, budget: &mut Budget) -> Outcome<Value<'a>> {
+fn sum<'a>(items: &Items<'a>, zero: Value<'a>, budget: &mut Budget) -> Outcome<Value<'a>> {
     let add: Vec<_> = super::named("_+_").take(1).collect();
     let mut items = items.to_vec(budget)?.into_iter();
-    let first = items.next().unwrap_or(Int(0));
+    let first = items.next().unwrap_or(zero);
     items.try_fold(first, |sum, item| super::call(&add, &[sum, item], budget))
 }
 

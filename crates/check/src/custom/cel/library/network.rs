@@ -6,6 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use super::conversions::converted;
 use crate::custom::cel::Outcome;
 use crate::custom::cel::value::Value::{self, Cidr, Ip, Text};
+use crate::custom::limits::Budget;
 use crate::kinds::addresses::{is_unambiguous, parse_cidr, parse_ip};
 use crate::url::{Url, is_in, unescape};
 
@@ -49,12 +50,19 @@ functions! { budget;
 
     "isURL": "(string) bool", Flat { [Text(text)] => Url::parse_request(text).is_some() }
     "url": "(string) URL", Rewrite(1) {
-        [Text(text)] => converted("URL", Url::parse_request(text).and(Url::parse(text))).map(|_| Value::Url((**text).into()))?,
+        [Text(text)] => {
+            converted("URL", Url::parse_request(text).and(Url::parse(text)))?;
+            Value::Url((**text).into())
+        },
     }
     "getScheme": "URL.() string", Flat { [Value::Url(url)] => parts(url, budget)?.scheme.to_ascii_lowercase() }
     "getHost": "URL.() string", Flat { [Value::Url(url)] => parts(url, budget)?.host.to_owned() }
-    "getHostname": "URL.() string", Flat { [Value::Url(url)] => parts(url, budget)?.host_and_port().0.to_owned() }
-    "getPort": "URL.() string", Flat { [Value::Url(url)] => parts(url, budget)?.host_and_port().1.to_owned() }
+    "getHostname": "URL.() string", Flat {
+        [Value::Url(url)] => parts(url, budget)?.host_and_port().0.to_owned(),
+    }
+    "getPort": "URL.() string", Flat {
+        [Value::Url(url)] => parts(url, budget)?.host_and_port().1.to_owned(),
+    }
     "getEscapedPath": "URL.() string", Flat { [Value::Url(url)] => escaped(parts(url, budget)?.path) }
     "getQuery": "URL.() {string:[string]}", Flat { [Value::Url(url)] => query(parts(url, budget)?.query) }
 }
@@ -88,7 +96,7 @@ fn covers(start: IpAddr, bits: u8, address: IpAddr) -> bool {
     masked(start, bits) == masked(address, bits)
 }
 
-fn parts<'t>(url: &'t str, budget: &mut crate::custom::limits::Budget) -> Outcome<Url<'t>> {
+fn parts<'t>(url: &'t str, budget: &mut Budget) -> Outcome<Url<'t>> {
     budget.step(url.len() * 4)?;
     converted("URL", Url::parse(url))
 }
