@@ -63,9 +63,10 @@ use crate::{Imported, Input};
 pub struct Platform<'a> {
     /// The Deployment whose pod template and namespace are the start of every pod.
     pub template: Input,
-    /// The rules for what an instance may add. Without one, those of the built-in [`PROFILE`].
+    /// Rules for what an instance may add, beside those of the built-in [`PROFILE`]. A profile of that
+    /// name takes the built-in one's place.
     pub profile: Option<&'a Profile>,
-    /// The profile's parameters. Those of the built-in one are what it grants.
+    /// The profiles' parameters. Those of the built-in one are what it grants.
     pub parameters: Parameters,
     /// The cipher for `DELEGATE_DECRYPT`. There is none by default: the text is taken as it is.
     pub decrypt: Option<&'a Decrypt<'a>>,

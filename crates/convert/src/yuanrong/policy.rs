@@ -1,8 +1,8 @@
 //! What an instance may do, which is the platform's profile's to say.
 
 use foldhash::HashMap;
-use podwright_compose::Profile;
 use podwright_compose::rules::RESERVED;
+use podwright_compose::{Parameters, Profile};
 use podwright_document::view::View;
 use podwright_document::{Finding, Node, Origin, map};
 
@@ -62,23 +62,38 @@ fn visit_references(node: &Node, visit: &mut impl FnMut(&'static str, &str, &Ori
     node.children().for_each(|child| visit_references(child, visit));
 }
 
-/// Holds what a record `asked` for to the profile. The template is the platform's own, and is not judged.
+/// Holds what a record `asked` for to the profiles. The template is the platform's own, and is not judged.
 pub(super) fn enforce(platform: &Platform<'_>, asked: Pod, sources: &Sources, report: &mut Report) {
+    let is_replaced = platform.profile.is_some_and(|profile| profile.name() == PROFILE);
+    let built_in = match (!is_replaced).then(|| Profile::load(PROFILE)).transpose() {
+        Ok(built_in) => built_in,
+        Err(error) => {
+            return report.adopt([Finding::error(IMPORT_REFERENCE, Origin::GENERATED, error.to_string())]);
+        }
+    };
+    let profiles: Vec<_> = built_in.iter().chain(platform.profile).collect();
+    let known = known_names(&profiles, &platform.parameters);
     let reached = sources.reached_by(&asked.spec);
     let asked = asked.into_template();
-    let inspect = |profile: &Profile| {
-        let protected = profile.inspect(&reached, &platform.parameters);
-        let protected = protected.into_iter().filter(|finding| finding.rule == RESERVED);
-        let help = Some("the template fills that volume from this object".to_owned());
-        let mut findings = profile.inspect(&asked, &platform.parameters);
-        findings.extend(protected.map(|finding| Finding { help: help.clone(), ..finding }));
-        findings
+    for profile in profiles {
+        let findings = profile.inspect(&asked, &platform.parameters);
+        report.adopt(findings.into_iter().filter(|finding| !known.contains(&finding.origin)));
+
+        let findings = profile.inspect(&reached, &platform.parameters);
+        let explain =
+            |finding| Finding { help: Some("the template fills that volume from this".into()), ..finding };
+        report.adopt(findings.into_iter().filter(|finding| finding.rule == RESERVED).map(explain));
+    }
+}
+
+/// The places of the parameters' names that one of the profiles has, so that another need not have them.
+fn known_names(profiles: &[&Profile], parameters: &Parameters) -> Vec<Origin> {
+    let faults = |profile: &Profile| -> Vec<_> {
+        profile.check_parameters(parameters).into_iter().map(|finding| finding.origin).collect()
     };
-    report.adopt(match platform.profile {
-        Some(profile) => inspect(profile),
-        None => match Profile::load(PROFILE) {
-            Ok(built_in) => inspect(&built_in),
-            Err(error) => vec![Finding::error(IMPORT_REFERENCE, Origin::GENERATED, error.to_string())],
-        },
-    });
+    // An empty profile finds fault with every name.
+    let mut names = faults(&Profile::default());
+    let refused: Vec<_> = profiles.iter().copied().map(faults).collect();
+    names.retain(|name| refused.iter().any(|places| !places.contains(name)));
+    names
 }

@@ -17,7 +17,9 @@ const EXAMPLES: &str = "\
 Examples:
   podwright import yuanrong instance.json --template agent.yaml
   podwright import yuanrong instance.json --template agent.yaml --set 'secrets=[\"db-*\"]'
-  podwright import yuanrong pool.json --template agent.yaml";
+  podwright import yuanrong pool.json --template agent.yaml
+
+Powers to grant with --set: host_paths, secrets, accounts, images (lists); system, privileged (true or false).";
 
 /// Import an openYuanrong instance as a Pod, or a pool as a Deployment
 #[derive(Debug, clap::Args)]
@@ -31,7 +33,8 @@ pub(crate) struct Args {
     /// The platform's Deployment, whose pod template and namespace are used
     #[arg(long, value_name = "FILE")]
     template: PathBuf,
-    /// What an instance may do. The default refuses every power that its parameters do not grant
+    /// More rules for instances. The built-in profile still refuses every power that is not granted, unless
+    /// this one is named `yuanrong` too
     #[arg(short, long, value_name = "NAME|FILE", default_value = yuanrong::PROFILE)]
     profile: PathBuf,
     #[command(flatten)]

@@ -90,7 +90,7 @@ impl Generator {
             .with("labels", json!(["batch", "team:vision"]))
             .with("gracefulShutdownTime", self.pick(json!([0, 30, "600"])))
             .with("resources/resources/CPU", scalar(self.pick(json!([1, 500.5, 24000]))))
-            .with("resources/resources/ephemeral-storage", scalar(self.0.random_range(0..1000)))
+            .with("resources/resources/ephemeral-storage", scalar(self.0.random_range(1..1000)))
             .with("scheduleOption/nodeSelector", self.labels())
             .with(
                 "scheduleOption/affinity/instanceAffinity/affinity",

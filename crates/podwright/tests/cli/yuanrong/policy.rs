@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Import, Made, refusal};
+use crate::support::podwright;
 
 #[test]
 fn each_power_is_refused_until_it_is_granted() {
@@ -147,4 +148,26 @@ fn a_new_account_replaces_the_templates_under_its_older_name_too() {
             None
         );
     }
+}
+
+#[test]
+fn another_profile_grants_nothing_by_its_silence() {
+    let ours = "profile: podwright/v1\nname: ours\nparameters: {names: {type: list, default: []}}\n\
+                rules: [{volumes: $names}]\n";
+    let run =
+        |import: Import, text: &str| import.args(&["--profile", "p.yaml"]).run_with(&[("p.yaml", text)]);
+    let asking =
+        Import::instance().option("DELEGATE_VOLUMES", json!([{"name": "v", "hostPath": {"path": "/data"}}]));
+    refusal(run(asking.clone(), ours), &["`host_paths`"]);
+
+    let granted = asking.clone().grant("host_paths", json!(["/data"]));
+    Made::of(run(granted.clone().grant("names", json!(["other"])), ours));
+    refusal(run(granted.clone().grant("names", json!(["v"])), ours), &["reserved by profile `ours`"]);
+    refusal(run(granted.clone().grant("nmaes", json!([])), ours), &["no parameter `nmaes`"]);
+    refusal(run(granted.grant("system", "maybe"), ours), &["invalid-parameter"]);
+
+    let built_in = podwright(["compose", "--print-profile", "yuanrong"]).exits(0).stdout;
+    let edited =
+        built_in.replace("host_paths: {type: list, default: []", "host_paths: {type: list, default: [/data]");
+    Made::of(run(asking, &edited));
 }
