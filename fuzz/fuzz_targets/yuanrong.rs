@@ -17,8 +17,9 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     assert_sound(&imported.objects, &imported.findings);
     assert_valid(&imported.objects);
 
-    for event in [Event::Changed(record.clone()), Event::Deleted(record), Event::Sweep(Vec::new())] {
-        let relabelled = yuanrong::relabel(Input::new("pod", pod), [event], &checker);
+    for (is_deleted, live) in [(false, None), (true, None), (false, Some(Vec::new()))] {
+        let event = Event { record: Some(record.clone()), is_deleted, live };
+        let relabelled = yuanrong::relabel(Input::new("pod", pod), event, &checker);
         assert_showable(&relabelled.findings);
         if let Some(Outcome::Keep(pod)) = &relabelled.outcome {
             assert_writable(pod);

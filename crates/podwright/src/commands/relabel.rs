@@ -33,7 +33,7 @@ pub(crate) struct Args {
     #[arg(long, requires = "record")]
     deleted: bool,
     /// An instance that exists. The labels of all others are removed, as they are without `--record`
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
     live: Vec<String>,
     #[command(flatten)]
     output: OutputArgs,
@@ -45,10 +45,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     input::stdin_at_most_once(&[&args.pod].into_iter().chain(&args.record).collect::<Vec<_>>())?;
     let pod = importing::read(&args.pod)?;
     let record = args.record.as_deref().map(importing::read).transpose()?;
-    let change = record.map(if args.deleted { Event::Deleted } else { Event::Changed });
-    let sweep = (change.is_none() || !args.live.is_empty()).then_some(Event::Sweep(args.live));
+    let live = (record.is_none() || !args.live.is_empty()).then_some(args.live);
+    let event = Event { record, is_deleted: args.deleted, live };
 
-    let relabelled = yuanrong::relabel(pod, change.into_iter().chain(sweep), &args.target.checker());
+    let relabelled = yuanrong::relabel(pod, event, &args.target.checker());
     let object = relabelled.outcome.map(|outcome| match outcome {
         Outcome::Keep(pod) => pod,
         Outcome::Delete(pod) => {

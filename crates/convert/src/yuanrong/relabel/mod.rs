@@ -18,15 +18,15 @@ use crate::rules::IMPORT_FORMAT;
 
 const SAFE_TO_EVICT: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict";
 
-/// Something that bears on a pod's labels.
-#[derive(Clone, Debug)]
-pub enum Event {
-    /// An instance on the pod now has this record.
-    Changed(Input),
-    /// This record was deleted.
-    Deleted(Input),
-    /// Only the instances of these ids exist, and those whose records came in earlier events.
-    Sweep(Vec<String>),
+/// What has happened to the instances on a pod.
+#[derive(Clone, Debug, Default)]
+pub struct Event {
+    /// The record of one of them, as it is now.
+    pub record: Option<Input>,
+    /// Whether that record was deleted.
+    pub is_deleted: bool,
+    /// The ids of all other instances that exist, if they are known. The labels of the rest are removed.
+    pub live: Option<Vec<String>>,
 }
 
 /// What is to become of the pod.
@@ -90,10 +90,10 @@ impl Marks {
     }
 }
 
-/// Applies `events` to the labels and annotations of a Pod, in order. It reads no clock and no cluster.
-pub fn relabel(pod: Input, events: impl IntoIterator<Item = Event>, checker: &Checker) -> Relabelled {
+/// Applies `event` to the labels and annotations of a Pod. It reads no clock and no cluster.
+pub fn relabel(pod: Input, event: Event, checker: &Checker) -> Relabelled {
     let mut report = Report::default();
-    let outcome = read_pod(pod, checker, &mut report).map(|pod| follow(pod, events, &mut report));
+    let outcome = read_pod(pod, checker, &mut report).map(|pod| follow(pod, event, &mut report));
     if let Some(Outcome::Keep(pod)) = &outcome {
         check_marks(pod, checker, &mut report);
     }
@@ -113,29 +113,24 @@ fn read_pod(input: Input, checker: &Checker, report: &mut Report) -> Option<Node
     is_readable.then_some(pod)
 }
 
-fn follow(mut pod: Node, events: impl IntoIterator<Item = Event>, report: &mut Report) -> Outcome {
+fn follow(mut pod: Node, event: Event, report: &mut Report) -> Outcome {
     let metadata = Pod::of(&pod).metadata();
     let mut marks = Marks {
         labels: Strings::of(metadata.labels().node()),
         annotations: Strings::of(metadata.annotations().node()),
     };
-    let mut live = Vec::new();
-    for event in events {
-        let (input, is_deleted) = match event {
-            Event::Changed(input) => (input, false),
-            Event::Deleted(input) => (input, true),
-            Event::Sweep(ids) => {
-                live.extend(ids);
-                shared::sweep(&mut marks, &live, report);
-                continue;
-            }
-        };
-        let Some(record) = report.root(input) else { continue };
-        let instance = Instance::read(&record, report);
+    let Event { record, is_deleted, live } = event;
+    let record = record.and_then(|input| report.root(input));
+    let instance = record.as_ref().map(|record| Instance::read(record, report));
+    // This comes first, so that the claim of an instance that has gone stands in nobody's way.
+    if let Some(live) = &live {
+        let own = instance.map(|instance| instance.id().as_str());
+        shared::sweep(&mut marks, live.iter().map(String::as_str).chain(own), report);
+    }
+    if let Some(instance) = instance {
         let state = if is_deleted { State::Deleted } else { State::of(instance) };
         if !instance.is_monopoly() {
             shared::follow(&mut marks, instance, state, report);
-            live.push(instance.id().as_str().to_owned());
         } else if monopoly::has_ended(instance, state) {
             return Outcome::Delete(pod);
         } else {

@@ -45,8 +45,8 @@ pub(super) fn follow(marks: &mut Marks, instance: Instance<'_>, state: State, re
 }
 
 /// Ends the claims of all but the `live` instances.
-pub(super) fn sweep(marks: &mut Marks, live: &[String], report: &mut Report) {
-    let live: HashSet<String> = live.iter().map(|id| names::claim_key(id)).collect();
+pub(super) fn sweep<'a>(marks: &mut Marks, live: impl Iterator<Item = &'a str>, report: &mut Report) {
+    let live: HashSet<String> = live.map(names::claim_key).collect();
     let mut ledger = Ledger::read(marks, report);
     ledger.release(marks, |claim| !live.contains(claim));
     ledger.write(marks);

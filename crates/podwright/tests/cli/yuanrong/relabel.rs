@@ -182,3 +182,11 @@ fn whatever_instances_do_the_pods_own_labels_come_back() {
         assert_eq!((labels(&swept), annotations(&swept)), (&own, &json!({SAFE_TO_EVICT: "false"})));
     }
 }
+
+#[test]
+fn the_claim_of_an_instance_that_has_gone_is_no_conflict() {
+    let claimed = after(&pod(json!({})), &shared("a", RUNNING, &json!({"tier": "web"})), &[]);
+    let record = shared("b", RUNNING, &json!({"tier": "db"}));
+    assert_eq!(*labels(&after(&claimed, &record, &["--live", "c"])), json!({"tier": "db"}));
+    refusal(run(&claimed, Some(&record), &["--live", "c,a"]), &["the instance `a` needs"]);
+}
