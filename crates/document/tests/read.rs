@@ -39,6 +39,8 @@ fn scalars_follow_yaml_1_1() {
 #[test]
 fn what_only_kubectl_reads_is_read() {
     for (text, expected) in [
+        ("v:\n|-\n  a\nw: 1", json!("a")),
+        ("v: |2\n  \ta\n", json!("\ta\n")),
         ("v: [cat, -]", json!(["cat", "-"])),
         ("v: {a: -, b: [-,-]}", json!({"a": "-", "b": ["-", "-"]})),
         ("v: [echo, usage:]", json!(["echo", "usage:"])),
@@ -66,6 +68,7 @@ fn what_kubectl_cannot_read_is_refused() {
         ("v:\n  w: 1\n  \t# note\n", "3:3"),
         ("v: 'a'\n    \t\n", "2:5"),
         ("v:\n-\ta", "2:2"),
+        ("v: |\n  \ta\n", "2:3"),
         ("v:\n\tw: 1", "2:1"),
     ] {
         let finding = only_finding(text.as_bytes());

@@ -86,10 +86,20 @@ impl<'a> Dialect<'a> {
         }
         let indent = self.indents.last().copied();
         match event {
-            Event::Scalar { style, .. } if !bytes.is_empty() => {
+            Event::Scalar { value, style, .. } if !bytes.is_empty() => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
                 self.last_plain = is_plain.then_some(bytes.end).zip(indent);
-                if self.tab.is_some_and(|tab| tab < bytes.end) {
+                if let Some(tab) = self.tab.filter(|&tab| tab < bytes.end) {
+                    if value.trim_start_matches('\n').starts_with('\t')
+                        && opens_block(self.source.slice(0..tab))
+                    {
+                        let message = "kubectl cannot read a block of text that starts with a tab";
+                        return Err(self.refuse(
+                            tab..tab + 1,
+                            message,
+                            "state the block's indentation, as in `|2`",
+                        ));
+                    }
                     self.tab = leading_tab(self.source, bytes.end);
                 }
             }
@@ -120,6 +130,11 @@ fn leading_tab(source: &Source, from: usize) -> Option<usize> {
         let above = before.trim_end_matches([' ', '-']);
         (above.is_empty() || above.ends_with('\n')) && !source.slice(above.len()..tab).contains("--")
     })
+}
+
+/// Whether the text ends in the header of a block whose indentation is left to be detected.
+fn opens_block(text: &str) -> bool {
+    text.trim_ascii_end().trim_end_matches(['+', '-']).ends_with(['|', '>'])
 }
 
 fn has_json_escape(quoted: &str) -> bool {

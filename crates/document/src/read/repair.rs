@@ -32,6 +32,13 @@ impl Repair {
                 let text: String = lines.map_while(indented_with_spaces).collect();
                 (!text.is_empty()).then_some(Self { at, text })
             }
+            // A `|` on the line below its key, and indented no further, moves up.
+            ErrorKind::SimpleKeyExpected if rest.starts_with(['|', '>']) => {
+                let above = before.trim_ascii_end();
+                let awaits_value = above.ends_with([':', '-']) && !above.lines().next_back()?.contains('#');
+                (awaits_value && before.get(above.len()..)?.contains('\n'))
+                    .then(|| Self { at: above.len(), text: " ".repeat(at - above.len()) })
+            }
             // `"it\'s"`
             ErrorKind::UnknownQuotedScalarEscape => {
                 let quoted = text.get(quoted_span(text, at)?)?;

@@ -14,6 +14,7 @@ use crate::parallel::for_each_in_order;
 /// A task is about a millisecond of work, which makes handing it over cheap.
 const FILES_PER_TASK: usize = 32;
 const BYTES_PER_TASK: usize = 96 << 10;
+const DOCUMENTS_PER_TASK: usize = 512;
 /// A larger file is cut into several tasks.
 const SMALL_FILE_BYTES: u64 = 256 << 10;
 
@@ -108,6 +109,7 @@ fn batches(documents: Documents<'_>) -> impl Iterator<Item = io::Result<Vec<Arc<
     std::iter::from_fn(move || {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while bytes < BYTES_PER_TASK
+            && batch.len() < DOCUMENTS_PER_TASK
             && let Some(Ok(source)) = documents.next_if(Result::is_ok)
         {
             bytes += source.text().len();
