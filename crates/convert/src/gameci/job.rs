@@ -8,7 +8,7 @@ use podwright_document::{Findings, Node, Printable, map};
 use super::hooks::{AFTER_COMMAND, BEFORE_COMMAND, Hook, Step, shell_text, texts_at};
 use super::inputs::Inputs;
 use super::run::Run;
-use super::shell::{Script, code, quote};
+use super::shell::{Script, eval, quote};
 use super::sizes;
 use super::variables::{self, Environment, Variable};
 use crate::objects::{derived, literal, unless_empty};
@@ -104,8 +104,7 @@ impl<'a> Template<'a> {
         // Kubernetes expands nothing in a lifecycle hook, so this text needs no escaping.
         let on_stop = self.inputs.get("stopHook").switched(RETURN_LICENCE).map(|text| {
             let quoted = word(text.to_owned());
-            let text =
-                if quoted == quote(text) { text.to_owned() } else { format!("eval {}", code(&quoted)) };
+            let text = if quoted == quote(text) { text.to_owned() } else { eval(&quoted) };
             map! { "preStop" => map! { "exec" => map! { "command" => vec![SHELL, "-c", &text] } } }
         });
         env.extend(pasted.into_values());

@@ -4,7 +4,8 @@
 //! background worker and the first shell only passes signals on. Each piece of that text is quoted and
 //! evaluated on its own: an open quote or here-document in one cannot swallow the next.
 
-const PRELUDE: &str = include_str!("prelude.sh");
+/// Calls the functions `podwright_part_<n>` in turn: the command with its `before` hooks, then each `after` hook.
+const RUNNER: &str = include_str!("runner.sh");
 
 /// What a Job runs, before escaping for Kubernetes. The hooks and the command are quoted shell words.
 pub(super) struct Script<'a> {
@@ -19,44 +20,37 @@ pub(super) struct Script<'a> {
 
 impl Script<'_> {
     pub(super) fn text(&self) -> String {
-        let mut lines = vec![PRELUDE.trim_end().to_owned(), print(&format!("--- start: {}", self.title))];
+        let mut lines = vec![print(&format!("--- start: {}", self.title))];
         lines.extend(self.dump_hiding.iter().map(|secrets| {
             let masks: String = secrets.iter().map(|name| quote(&format!("{name}=***")) + " ").collect();
             format!("env -- {masks}env")
         }));
-        lines.push(format!("podwright_after_hooks={}", self.after.len()));
-        lines.extend((1..).zip(&self.after).map(|(n, hook)| format!("podwright_after_{n}={}", code(hook))));
-
-        lines.push("(\ntrap podwright_finish EXIT".into());
-        lines.push("trap 'podwright_stop_on_failure $?; exit 143' TERM".into());
-        // `eval ... || exit` would switch off a `set -e` in the text.
-        lines.extend(
-            self.before.iter().map(|hook| format!("eval {}\npodwright_stop_on_failure $?", code(hook))),
-        );
-        lines.push(format!("eval {}\npodwright_finish\n) &", code(&self.command)));
-        // The signal may come before this shell has learnt the worker's id.
-        lines.push(
-            "podwright_worker=$!\n[ -z \"$podwright_stopped\" ] || podwright_pass_on\npodwright_wait".into(),
-        );
-        if !self.after.is_empty() {
-            lines.push("# After `exec`, or `exit` with its own EXIT trap, the worker ran no hooks.".into());
-            lines.push("if [ -z \"$podwright_hooks_started\" ]; then".into());
-            lines.push("  (:; podwright_finish) &\n  podwright_worker=$!\n  podwright_wait\nfi".into());
-        }
+        lines.push(part(1, &self.before, &self.command));
+        lines.extend((2..).zip(&self.after).map(|(number, hook)| part(number, &[], hook)));
+        lines.push(format!("podwright_parts={}", 1 + self.after.len()));
+        lines.push(RUNNER.trim_end().to_owned());
         lines.push(print(&format!("--- end: {}", self.title)));
         lines.push(print(&format!("---{}", self.log_id)));
-        lines.push("exit $podwright_status\n".into());
+        lines.push("exit \"$podwright_status\"\n".into());
         lines.join("\n")
     }
+}
+
+/// A function for the runner to call, which runs `command` unless one of the hooks `before` it fails.
+fn part(number: usize, before: &[String], command: &str) -> String {
+    // `eval ... || exit` would switch off a `set -e` in the text.
+    let guarded = |hook: &String| format!("  {}\n  podwright_stop_on_failure \"$?\"\n", eval(hook));
+    let before: String = before.iter().map(guarded).collect();
+    format!("podwright_part_{number}() {{\n{before}  {}\n  podwright_go_on\n}}", eval(command))
 }
 
 fn print(line: &str) -> String {
     format!("printf '%s\\n' {}", quote(line))
 }
 
-/// The argument of `eval`, which some shells would take for an option if it began with a hyphen.
-pub(super) fn code(word: &str) -> String {
-    word.strip_prefix("'-").map_or_else(|| word.to_owned(), |rest| format!("' -{rest}"))
+/// The command that runs a quoted `word`, which some shells would take for an option after a hyphen.
+pub(super) fn eval(word: &str) -> String {
+    word.strip_prefix("'-").map_or_else(|| format!("eval {word}"), |rest| format!("eval ' -{rest}"))
 }
 
 /// One shell word that stands for exactly `text`.

@@ -42,6 +42,11 @@ fn the_first_failure_is_the_status_and_after_hooks_always_run() {
         ("set -eu", "echo c", "true", 0, "c\nlast\n"),
         ("true", "exec sh -c 'exit 6'", "true", 6, "last\n"),
         ("true", "trap 'echo own' EXIT; exit 7", "true", 7, "own\nlast\n"),
+        ("true", "trap 'echo own' EXIT", "true", 0, "last\nown\n"),
+        ("trap 'echo own $?' EXIT", "(exit 3)", "true", 3, "last\nown 3\n"),
+        ("true", "true", "trap 'echo own' EXIT; exit 2", 2, "own\nlast\n"),
+        ("true", "exit 3", "exec echo replaced", 3, "replaced\nlast\n"),
+        ("IFS=0123456789", "true", "true", 0, "last\n"),
         ("true", "echo 'open", "true", 2, "last\n"),
         ("true", "sh -c 'kill -KILL $$'", "true", 137, "last\n"),
         ("true", "exit 200", "true", 200, "last\n"),
@@ -67,7 +72,7 @@ commandHooks:
   - {hook: after, commands: echo $C}
 ";
     assert_eq!(run(file), (0, "1 sub\n2 sub\n3\n".into()));
-    assert!(run(&file.replace("B=2", "B=2; exit 4")).1.starts_with("1 sub\n2 sub\n"));
+    assert_eq!(run(&file.replace("B=2", "B=2; exit 4")), (4, "1 sub\n2 sub\n3\n".into()));
 }
 
 #[test]
