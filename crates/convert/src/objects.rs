@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use podwright_document::view::{Field, Text, View};
-use podwright_document::{Entry, Map, Node, Value, map};
+use podwright_document::{Entry, Map, Node, Value, map, plain_scalar};
 
 /// Text that Kubernetes will not expand when it is put in `command`, `args` or a variable's `value`.
 pub(crate) fn literal(text: &str) -> String {
@@ -58,6 +58,13 @@ pub(crate) fn as_typed(node: &Node) -> Option<&str> {
         Value::Bool(_) | Value::Int(_) | Value::Float(_) => node.origin.spelling(),
         Value::Null | Value::List(_) | Value::Map(_) => None,
     }
+}
+
+/// A key as it was typed, if YAML made something else of it: `N` is `false`, and `010` is `8`.
+pub(crate) fn changed_key(entry: &Entry) -> Option<&str> {
+    let is_changed =
+        |typed: &&str| *typed != entry.key && plain_scalar(typed).is_some_and(|it| it != Value::Null);
+    entry.key_origin.spelling().filter(is_changed)
 }
 
 /// The fields of `from` that have these keys and are set.

@@ -6,10 +6,10 @@
 use podwright_check::Checker;
 use podwright_check::schema::Type;
 use podwright_document::view::{Field, View};
-use podwright_document::{Findings, Node, Quoted, Value, closest, one_of};
+use podwright_document::{Entry, Findings, Node, Quoted, Value, closest, one_of};
 
-use crate::objects::is_blank;
-use crate::rules::{IMPORT_FORMAT, IMPORT_VALUE};
+use crate::objects::{changed_key, is_blank};
+use crate::rules::{IMPORT_FORMAT, IMPORT_SURPRISE, IMPORT_VALUE};
 
 /// What a value must look like. Null fits wherever a key may be left out.
 #[derive(Clone, Copy)]
@@ -80,7 +80,10 @@ impl Shape {
             }
             (Self::OneOrMore(item), _) => item.check_for(checker, field, findings),
             (Self::Dict(value), Value::Map(_)) => {
-                field.entries().for_each(|(_, field)| value.check_for(checker, field, findings));
+                for (entry, field) in field.entries() {
+                    warn_of_changed_key(entry, field, findings);
+                    value.check_for(checker, field, findings);
+                }
             }
             (Self::Record(groups), Value::Map(_)) => check_record(checker, field, groups, findings),
             _ => self.refuse(field, findings),
@@ -115,6 +118,16 @@ impl Shape {
             Self::OneOrMore(item) => format!("{}, or a list of them", item.sort()),
             Self::Dict(_) | Self::Record(_) => "a map".into(),
         }
+    }
+}
+
+fn warn_of_changed_key(entry: &Entry, field: Field<'_>, findings: &mut Findings) {
+    if changed_key(entry).is_some() && !entry.key_origin.is_secret() {
+        let message = format!("YAML reads this key as {}", Quoted(&entry.key));
+        findings
+            .warning(IMPORT_SURPRISE, field, message)
+            .on_key()
+            .help("put it in quotes to keep it as it is");
     }
 }
 

@@ -11,7 +11,7 @@ use super::variables::upper_snake;
 use super::{Caller, secrets};
 use crate::Input;
 use crate::input::{argument, embedded};
-use crate::objects::{as_typed, key_of};
+use crate::objects::{as_typed, changed_key, key_of};
 use crate::rules::{IMPORT_CONFLICT, IMPORT_FORMAT, IMPORT_REFERENCE, IMPORT_VALUE};
 
 /// Prefixes of the names of the action's own cache and deployment steps.
@@ -19,6 +19,7 @@ const BUILT_IN_STEPS: [&str; 4] = ["aws-s3-", "rclone-", "steam-deploy-", "debug
 
 pub(super) fn gather(root: &mut Node, caller: &Caller, problems: &mut Vec<Finding>) {
     secrets::mark_in_file(root);
+    root.get_mut("env").into_iter().for_each(restore_names);
     let Some(inputs) = root.as_map_mut() else { return };
     let is_blank = |node: &Node| node.is_null() || node.as_str() == Some("");
     let is_input = |name: &str| super::inputs::ALL.iter().copied().flatten().any(|key| key.name == name);
@@ -140,9 +141,19 @@ fn read(repository: Option<&Path>, path: &Path) -> std::io::Result<Input> {
     Input::read(&path.strip_prefix(".").unwrap_or(&path).to_string_lossy(), File::open(&path)?)
 }
 
+/// A variable named `N` or `ON` keeps its name, as values keep their text.
+fn restore_names(variables: &mut Node) {
+    for entry in variables.as_map_mut().into_iter().flat_map(Map::entries_mut) {
+        if let Some(typed) = changed_key(entry) {
+            entry.key = typed.into();
+        }
+    }
+}
+
 /// Rewrites `secrets: {NAME: value}` as the list that the action knows.
 fn list_secrets(owner: &mut Node) {
     let Some(secrets) = owner.get_mut("secrets").filter(|secrets| secrets.as_map().is_some()) else { return };
+    restore_names(secrets);
     let as_item = |entry: &Entry| {
         let mut item = if entry.node.as_map().is_some() {
             entry.node.clone()

@@ -7,6 +7,7 @@ use podwright_document::{Entry, Findings, Map, Node, map};
 use crate::objects::{derived, edited, items_mut, rename, set_default, take, unless_empty};
 use crate::rules::{IMPORT_CONFLICT, IMPORT_SURPRISE};
 
+const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
 const KEEP_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
 /// What v1beta1 lets a definition say once for all its versions, and what a version calls it.
 const SHARED_BY_VERSIONS: [(&str, &str); 3] = [
@@ -150,12 +151,29 @@ fn conversion(conversion: &mut Node) {
     set_default(conversion, "webhook", unless_empty(webhook));
 }
 
+/// Rewrites what only v1beta1 allowed, where v1 has an exact equivalent.
+fn make_structural(schema: &mut Node) {
+    if Field::root(schema).get::<Text>("type") == "array" {
+        set_default(schema, "items", Map::default());
+    }
+    let [integer, string] = ["integer", "string"].map(|name| map! { "type" => name });
+    for key in ["anyOf", "oneOf"] {
+        let choices = schema.get(key).map_or(&[][..], Node::items);
+        let is_either = choices.len() == 2 && choices.contains(&integer) && choices.contains(&string);
+        if is_either && schema.get("type").is_none() {
+            take(schema, key);
+            set_default(schema, INT_OR_STRING, true);
+        }
+    }
+}
+
 /// v1 starts to prune again in each field that a schema names, so every level needs the mark. It also
 /// makes a schema without a `type`, which v1beta1 allowed, valid in v1.
 fn keep_unknown_fields(schema: &mut Node, is_root: bool) {
+    make_structural(schema);
     let view = Field::root(schema);
     let may_be_object = matches!(view.get::<Text>("type").get(), None | Some("object"));
-    if may_be_object && !view.get::<Flag>("x-kubernetes-int-or-string").is_true() {
+    if may_be_object && !view.get::<Flag>(INT_OR_STRING).is_true() {
         set_default(schema, KEEP_UNKNOWN, true);
     }
     for Entry { key, node, .. } in schema.as_map_mut().into_iter().flat_map(Map::entries_mut) {

@@ -23,10 +23,12 @@ mod upgrade;
 mod validate;
 
 use podwright_check::Checker;
-use podwright_document::{Finding, Node};
+use podwright_document::view::Field;
+use podwright_document::{Finding, Findings, Node};
 
 pub use self::application::{Application, DeploymentType, ServiceSettings, ServiceType};
 use self::read::Content;
+use crate::imported::finish_traced;
 use crate::rules::{IMPORT_FORMAT, IMPORT_SURPRISE};
 use crate::{Imported, Input};
 
@@ -41,14 +43,20 @@ pub fn import(
     mut checker: Checker,
 ) -> Imported {
     let mut problems = Vec::new();
-    let objects = match read::read(spec, resources, &checker, &mut problems) {
-        Some(Content::Spec(spec)) => render::spec(&spec, application, &mut problems),
-        Some(Content::Manifests(manifests)) => render::manifests(&manifests, application, &mut problems),
+    let content = read::read(spec, resources, &checker, &mut problems);
+    let objects = match &content {
+        Some(Content::Spec(spec)) => render::spec(spec, application, &mut problems),
+        Some(Content::Manifests(manifests)) => render::manifests(manifests, application, &mut problems),
         None => Vec::new(),
     };
     let is_definition = |object: &&Node| podwright_check::custom::is_definition(object);
     for definition in application.definitions.iter().flatten().chain(&objects).filter(is_definition) {
         checker.definitions_mut().add(definition.clone());
+    }
+    if let Some(Content::Manifests(manifests)) = &content {
+        let mut findings = Findings::new();
+        validate::unknown_manifests(Field::root(manifests), &checker, &mut findings);
+        problems.extend(finish_traced(findings, manifests));
     }
     Imported::checked(objects, problems, &checker)
 }

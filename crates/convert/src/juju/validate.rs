@@ -1,9 +1,11 @@
 //! The rules of a pod spec that hold whatever it is rendered with.
 
 use foldhash::{HashMap, HashSet};
-use podwright_check::Checker;
 use podwright_check::api::meta_v1::ObjectMeta;
 use podwright_check::names::Name;
+use podwright_check::rules::CLUSTER_STATE;
+use podwright_check::schema::Kind;
+use podwright_check::{Checker, Status};
 use podwright_document::view::{Field, Flag, Text, View};
 use podwright_document::{Findings, Node, Quoted, one_of};
 
@@ -168,6 +170,21 @@ fn definitions(definitions: Field<'_>, findings: &mut Findings) {
             findings.error(IMPORT_FORMAT, spec, "the definition is empty");
         }
         beta::validate_definition(spec, findings);
+    }
+}
+
+/// Warns of each raw manifest that the checker has no schema for, and checks what it can without one.
+pub(super) fn unknown_manifests(manifests: Field<'_>, checker: &Checker, findings: &mut Findings) {
+    for manifest in manifests.items() {
+        let [api_version, kind]: [Text; 2] = ["apiVersion", "kind"].map(|key| manifest.get(key));
+        let is_skipped = |object| checker.check(object).status == Status::Skipped;
+        if Kind::find(api_version.as_str(), kind.as_str()).is_none()
+            && manifest.node().is_some_and(is_skipped)
+        {
+            let message = format!("no definition of {kind} is given, so the cluster must have it");
+            findings.warning(CLUSTER_STATE, kind, message).help("pass it with `--crds` to have this checked");
+            custom_resource(manifest, checker, findings);
+        }
     }
 }
 

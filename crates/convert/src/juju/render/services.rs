@@ -79,8 +79,8 @@ impl Renderer<'_> {
             (self.findings.error(IMPORT_VALUE, spec.child("containers"), message))
                 .help("add `ports` to a container, or pass `--service-type omit`");
         }
-        // The checker reports a port with no number at its container.
-        ports.retain(|port| port.get("port").is_some());
+        // The checker reports a port with no number, or with 0, at its container.
+        ports.retain(|port| port.get("port").is_some_and(|number| number.as_int() != Some(0)));
         let Some(first) = ports.first_mut() else { return };
         let target = settings.target_port.as_ref().map(|text| {
             let name = setting("target-port", text);

@@ -30,6 +30,13 @@ env: {MODE: on, EMPTY: '', lower: 0644}";
 }
 
 #[test]
+fn a_name_that_yaml_would_take_for_a_boolean_is_kept() {
+    let objects = assert_warns(import_with("env: {N: 4, on: a}\nsecrets: {Y: b}"), &[]);
+    let variables = variables(&objects, objects.only("Job"));
+    assert_eq!(["N", "on", "Y"].map(|name| &*variables[name]), ["4", "a", "b"]);
+}
+
+#[test]
 fn secret_values_are_only_in_the_secret() {
     let file = format!(
         "image: gcc:15

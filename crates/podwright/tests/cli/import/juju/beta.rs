@@ -84,6 +84,16 @@ fn unknown_fields_are_kept_at_every_level_unless_the_author_opted_out() {
 }
 
 #[test]
+fn a_loose_beta_schema_gets_its_v1_equivalent() {
+    let properties = "{list: {type: array}, port: {oneOf: [{type: string}, {type: integer}]}}";
+    let spec =
+        converted(&format!("version: v1, validation: {{openAPIV3Schema: {{properties: {properties}}}}}"));
+    let expected = "{list: {type: array, items: {x-kubernetes-preserve-unknown-fields: true}},
+        port: {x-kubernetes-int-or-string: true}}";
+    assert_eq!(spec["versions"][0]["schema"]["openAPIV3Schema"]["properties"], yaml(expected));
+}
+
+#[test]
 fn a_v1_definition_is_unchanged_but_the_same_text_in_version_2_is_beta() {
     let versions =
         "versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]";

@@ -39,3 +39,13 @@ fn manifests_need_their_workload_and_exclude_a_pod_spec() {
     assert_refused(import(&format!("{DEPLOYMENT}---\n{SPEC}"), ""), &["error[import-conflict] 8"]);
     assert_refused(upgrade(DEPLOYMENT), &["error[import-format] 1"]);
 }
+
+#[test]
+fn a_manifest_of_an_unknown_kind_does_not_pass_in_silence() {
+    let cat = format!("{DEPLOYMENT}---\napiVersion: example.com/v1\nkind: Cat\nmetadata: {{name: tom}}");
+    assert_warns(import(&cat, ""), &["warning[cluster-state] 9"]);
+    assert_refused(
+        import(&cat.replace("name: tom", ""), ""),
+        &["warning[cluster-state] 9", "error[import-format] 10"],
+    );
+}

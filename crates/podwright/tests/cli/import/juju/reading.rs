@@ -229,3 +229,12 @@ fn one_slip_is_one_error() {
         assert_refused(upgrade(&format!("{LEGACY}kubernetesResources: {{}}")), &["error[import-format] 2"]);
     assert!(stderr.contains("`version: 3`"), "{stderr}");
 }
+
+#[test]
+fn a_key_that_yaml_changes_is_warned_of() {
+    let objects = assert_warns(
+        import_with("configMaps: {c: {N: a, 'Y': b, 1: c}}", ""),
+        &["warning[import-surprise] 3"],
+    );
+    assert_eq!(objects.only("ConfigMap")["data"], yaml("{'false': a, 'Y': b, '1': c}"));
+}
