@@ -4,6 +4,7 @@ use podwright_document::view::{Field, View};
 use podwright_document::{Finding, Findings, Node, has_errors};
 
 use crate::api::Workload;
+use crate::api::meta_v1::ObjectMeta;
 use crate::context::Context;
 use crate::custom::Definitions;
 use crate::decode::decode;
@@ -94,6 +95,12 @@ impl Checker {
     /// Decodes a part of an object strictly, such as `core_v1::Container::SCHEMA`, with no other rule.
     pub fn decode<'a>(&self, field: impl View<'a>, of: &Type, findings: &mut Findings) {
         decode(field.field(), of, &mut Context::new(&self.target, findings));
+    }
+
+    /// Checks the metadata of a custom resource, whose rules are the same for every definition.
+    pub fn check_custom_metadata(&self, metadata: ObjectMeta<'_>, findings: &mut Findings) {
+        self.decode(metadata, &ObjectMeta::SCHEMA, findings);
+        kinds::metadata::check_custom(metadata, true, &mut Context::new(&self.target, findings));
     }
 
     fn judge(&self, object: Field<'_>, cx: &mut Context<'_>) -> bool {
