@@ -1,7 +1,6 @@
 //! The rules of a pod spec that hold whatever it is rendered with.
 
 use foldhash::{HashMap, HashSet};
-use podwright_check::api::meta_v1::ObjectMeta;
 use podwright_check::names::Name;
 use podwright_check::rules::CLUSTER_STATE;
 use podwright_check::schema::Kind;
@@ -190,12 +189,9 @@ pub(super) fn unknown_manifests(manifests: Field<'_>, checker: &Checker, finding
 
 /// The checker passes over a resource whose definition it does not know.
 fn custom_resource(resource: Field<'_>, checker: &Checker, findings: &mut Findings) {
-    let metadata: ObjectMeta = resource.get("metadata");
-    checker.decode(metadata, &ObjectMeta::SCHEMA, findings);
-    labels(metadata.labels().field(), findings);
-    let name = metadata.generate_name().non_empty().unwrap_or(metadata.name());
+    checker.check_custom_metadata(resource.get("metadata"), findings);
     for text in
-        [resource.get("apiVersion"), resource.get("kind"), name].into_iter().filter(|it| it.is_empty())
+        ["apiVersion", "kind"].map(|key| resource.get::<Text>(key)).into_iter().filter(|it| it.is_empty())
     {
         findings.error(IMPORT_FORMAT, text, format!("a custom resource needs text for `{}`", text.key()));
     }

@@ -147,6 +147,8 @@ fn a_definition_may_be_in_the_cluster() {
     let cats = "kubernetesResources:
   customResources: {cats.example.com: [{apiVersion: example.com/v1, kind: Cat, metadata: {name: tom}}]}";
     assert_warns(import_with(cats, ""), &["warning[cluster-state] 4"]);
+    let misnamed = import_with(&cats.replace("name: tom", "name: Tom"), "");
+    assert_refused(misnamed, &["warning[cluster-state] 4", "error[invalid-name] 4"]);
 
     let definition = objects_with(&definition_with("scope: Cluster, version: v1"), "").0[0].to_string();
     let folder = Folder::with(&[]);

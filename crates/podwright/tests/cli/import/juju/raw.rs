@@ -46,6 +46,6 @@ fn a_manifest_of_an_unknown_kind_does_not_pass_in_silence() {
     assert_warns(import(&cat, ""), &["warning[cluster-state] 9"]);
     assert_refused(
         import(&cat.replace("name: tom", ""), ""),
-        &["warning[cluster-state] 9", "error[import-format] 10"],
+        &["warning[cluster-state] 9", "error[required] 10"],
     );
 }
