@@ -1,5 +1,8 @@
 //! Working out which kind an object is of.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
 use podwright_document::view::{Field, Text, View};
 use podwright_document::{Quoted, closest, mark_secret};
 
@@ -87,9 +90,8 @@ pub(crate) fn identify(object: Field<'_>, cx: &mut Context<'_>) -> Identity {
 }
 
 fn is_built_in(group: &str) -> bool {
-    Kind::all()
-        .iter()
-        .any(|kind| kind.api_version.strip_prefix(group).is_some_and(|rest| rest.starts_with('/')))
+    static GROUPS: LazyLock<HashSet<&str>> = LazyLock::new(|| Kind::all().iter().map(Kind::group).collect());
+    GROUPS.contains(group)
 }
 
 fn header<'a>(object: Field<'a>, key: &'static str, cx: &mut Context<'_>) -> Option<Text<'a>> {

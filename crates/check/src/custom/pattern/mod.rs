@@ -17,6 +17,7 @@ use super::limits::{Budget, Limit};
 const LONGEST: usize = 50_000;
 /// The server's limit.
 const MOST_REPEATS: u32 = 1000;
+const MOST_STEPS_TO_PARSE: usize = 10_000_000;
 /// What it takes to fill an automaton's memory once.
 const STEPS_TO_FILL: usize = 2_000_000;
 
@@ -77,20 +78,24 @@ impl Pattern {
         Ok(self.automaton(true, budget)?.search(&matched, budget)?.map(|start| start..end))
     }
 
-    fn parse(&self) -> Result<Hir, PatternError> {
+    /// The parsed pattern, and the steps that parsing took.
+    fn parse(&self) -> Result<(Hir, usize), PatternError> {
         if self.source.len() > LONGEST {
             return Err(Limit::PatternMemory.into());
         }
         let translated =
             translate::from_go(&self.source).map_err(|error| PatternError::Syntax(error.into()))?;
-        let parsed = regex_syntax::parse(&translated).map_err(|error| {
+        if translated.steps > MOST_STEPS_TO_PARSE {
+            return Err(Limit::PatternMemory.into());
+        }
+        let parsed = regex_syntax::parse(&translated.text).map_err(|error| {
             PatternError::Syntax(match error {
                 regex_syntax::Error::Parse(error) => format!("has a mistake: {}", error.kind()),
                 _ => "names a class of characters that does not exist".into(),
             })
         })?;
         match repeats(&parsed) {
-            ..=MOST_REPEATS => Ok(parsed),
+            ..=MOST_REPEATS => Ok((parsed, translated.steps)),
             _ => Err(PatternError::Syntax(format!("repeats something more than {MOST_REPEATS} times"))),
         }
     }
@@ -98,8 +103,10 @@ impl Pattern {
     fn automaton(&self, is_backward: bool, budget: &mut Budget) -> Result<&Automaton, PatternError> {
         let (cell, mut steps) = (if is_backward { &self.backward } else { &self.forward }, 0);
         let built = cell.get_or_init(|| {
-            let built = Automaton::new(&self.parse()?, is_backward);
-            steps = built.as_ref().map_or(STEPS_TO_FILL, |built| built.dfa.get_nfa().memory_usage());
+            let (parsed, steps_to_parse) = self.parse()?;
+            let built = Automaton::new(&parsed, is_backward);
+            steps = steps_to_parse
+                + built.as_ref().map_or(STEPS_TO_FILL, |built| built.dfa.get_nfa().memory_usage());
             Ok(built?)
         });
         budget.step(steps)?;

@@ -3,6 +3,9 @@
 //! Go's `\d`, `\s`, `\w` and `\b` are ASCII, and it takes as plain text much that Rust gives a meaning:
 //! a stray `{`, `\<`, and `[`, `&&` or `--` inside a class.
 
+const STEPS_PER_CLASS: usize = 5_000;
+const STEPS_PER_FOLDED_CLASS: usize = 300_000;
+
 /// What is wrong with a pattern, to follow "it".
 type Flaw = &'static str;
 
@@ -12,13 +15,23 @@ enum Atom {
     Class(String),
 }
 
+pub(super) struct Translation {
+    pub(super) text: String,
+    /// What it takes to expand its classes, which is far more when each must be had in both cases.
+    pub(super) steps: usize,
+}
+
 struct Translator<'a> {
     rest: &'a str,
     output: String,
+    /// How many classes or ranges reach beyond ASCII.
+    wide_classes: usize,
+    ignores_case: bool,
 }
 
-pub(super) fn from_go(pattern: &str) -> Result<String, Flaw> {
-    let mut translator = Translator { rest: pattern, output: String::new() };
+pub(super) fn from_go(pattern: &str) -> Result<Translation, Flaw> {
+    let mut translator =
+        Translator { rest: pattern, output: String::new(), wide_classes: 0, ignores_case: false };
     let mut follows_repeat = false;
     while !translator.rest.is_empty() {
         let is_repeat = translator.repeat();
@@ -30,7 +43,8 @@ pub(super) fn from_go(pattern: &str) -> Result<String, Flaw> {
         }
         follows_repeat = is_repeat;
     }
-    Ok(translator.output)
+    let each = if translator.ignores_case { STEPS_PER_FOLDED_CLASS } else { STEPS_PER_CLASS };
+    Ok(Translation { text: translator.output, steps: translator.wide_classes.saturating_mul(each) })
 }
 
 impl<'a> Translator<'a> {
@@ -61,7 +75,10 @@ impl<'a> Translator<'a> {
     fn write(&mut self, atom: Atom) {
         match atom {
             Atom::Character(plain) => self.output += &regex_syntax::escape(plain.encode_utf8(&mut [0; 4])),
-            Atom::Class(class) => self.output += &class,
+            Atom::Class(class) => {
+                self.wide_classes += usize::from(class.starts_with('\\') || class.starts_with("[^"));
+                self.output += &class;
+            }
         }
     }
 
@@ -115,6 +132,7 @@ impl<'a> Translator<'a> {
             return Ok(());
         }
         self.output += "(?";
+        self.ignores_case |= self.rest.trim_start_matches(['m', 's', 'U']).starts_with('i');
         while ["i", "m", "s", "U", "-"].iter().any(|flag| self.copy(flag)) {}
         if self.copy(":") || self.copy(")") {
             Ok(())
@@ -137,6 +155,7 @@ impl<'a> Translator<'a> {
         if let Some((name, rest)) = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) {
             regex_syntax::ast::ClassAsciiKind::from_name(name.strip_prefix('^').unwrap_or(name))
                 .ok_or("names a class of characters that does not exist")?;
+            self.wide_classes += usize::from(name.starts_with('^'));
             self.output += &format!("[:{name}:]");
             self.rest = rest;
             return Ok(());
@@ -145,10 +164,11 @@ impl<'a> Translator<'a> {
         let may_start_range = matches!(first, Atom::Character(_)) && !self.rest.starts_with("-]");
         self.write(first);
         if may_start_range && self.copy("-") {
-            let last @ Atom::Character(_) = self.atom()? else {
+            let Atom::Character(last) = self.atom()? else {
                 return Err("has a range that ends in a class");
             };
-            self.write(last);
+            self.wide_classes += usize::from(!last.is_ascii());
+            self.write(Atom::Character(last));
         }
         Ok(())
     }

@@ -93,6 +93,7 @@ impl<'a> Reader<'a> {
             value.as_float().map(|value| Bound { value, is_exclusive })
         };
         match (&*entry.key, &value.value) {
+            ("description", _) => {}
             ("type", _) => {
                 let names = value.items().iter().chain([value]).filter_map(Node::as_str);
                 schema.types = names.filter_map(JsonType::named).collect();

@@ -55,7 +55,7 @@ fn findings_cannot_fill_memory() {
 fn a_costly_pattern_is_stopped() {
     let mut random = StdRng::seed_from_u64(1);
     let text: String = (0..20_000).map(|_| if random.random() { 'a' } else { 'b' }).collect();
-    for pattern in ["a[ab]{900}c", r"\pL{1000}"] {
+    for pattern in ["a[ab]{900}c", r"\pL{1000}", &r"(?i)[\W]".repeat(1000)] {
         assert_stops(
             &pool_definition(json!({ "type": "string", "pattern": pattern })),
             json!(text),

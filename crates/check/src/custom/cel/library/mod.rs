@@ -95,8 +95,10 @@ pub(super) fn call<'a>(
     budget: &mut Budget,
 ) -> Outcome<Value<'a>> {
     for argument in arguments {
-        if let Value::Text(_) | Value::Bytes(_) = argument {
-            budget.step_over(argument.size())?;
+        match argument {
+            Value::Text(text) => budget.step_over(text.len())?,
+            Value::Bytes(bytes) => budget.step_over(bytes.len())?,
+            _ => {}
         }
     }
     for function in overloads {
@@ -129,7 +131,7 @@ impl Function {
     fn cost(&self, arguments: &[Value<'_>]) -> u64 {
         match (self.price, arguments) {
             // The server makes a set of a literal list, and counts only the text in a list that it scans.
-            (Price::Flat | Price::EachItem, _) => 1,
+            (Price::Flat | Price::EachItem, _) | (Price::Order, [Value::Int(_), _]) => 1,
             (Price::Membership, [_, Value::List(Items::Made(_) | Items::Literal(_))]) => 0,
             (price, _) => {
                 let operand = |index: usize| arguments.get(index).map(Operand::of).unwrap_or_default();
