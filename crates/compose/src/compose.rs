@@ -49,10 +49,11 @@ impl Profile {
 
     /// Holds a part of a pod or workload to what this profile reserves and bounds.
     ///
-    /// Nothing is injected or required, and no rule of Kubernetes is applied.
+    /// Nothing is injected, no field is required, and no rule of Kubernetes is applied. Required parameters
+    /// must be given, since a rule may rest on them.
     pub fn inspect(&self, part: &Node, parameters: &Parameters) -> Vec<Finding> {
         let mut findings = Vec::new();
-        let plan = self.plan(parameters, Missing::StandIn, &mut findings);
+        let plan = self.plan(parameters, Missing::Refuse, &mut findings);
         if let Some(layout) = Layout::declared(part).or_else(|| Layout::guessed(part)) {
             let ownership = Ownership::new(&plan, layout, &mut findings);
             findings.extend(ownership.check(part, Subject::Part));

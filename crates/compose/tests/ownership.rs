@@ -190,7 +190,10 @@ fn a_part_is_held_to_the_rules_but_need_not_be_complete() {
     let profile = Profile::load("notebook").unwrap();
     let part =
         node("spec: {containers: [{name: helper, volumeMounts: [{name: home, mountPath: /home/user}]}]}");
-    let findings = profile.inspect(&part, &Parameters::default());
-    let fields: Vec<_> = findings.iter().map(|finding| finding.field.to_string()).collect();
-    assert_eq!(fields, ["spec.containers[0].volumeMounts[0].readOnly"]);
+    let fields = |parameters: &Parameters| -> Vec<_> {
+        profile.inspect(&part, parameters).iter().map(|finding| finding.field.to_string()).collect()
+    };
+    let mount = "spec.containers[0].volumeMounts[0].readOnly";
+    assert_eq!(fields(Parameters::default().set("user", "ada")), [mount]);
+    assert_eq!(fields(&Parameters::default()), ["user", mount]);
 }

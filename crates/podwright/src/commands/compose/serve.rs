@@ -29,11 +29,11 @@ pub(super) fn answer_requests(composer: &Composer) -> Result<()> {
     let (mut stdin, mut line) = (io::stdin().lock(), Vec::new());
     // One byte past the limit is enough for the parser to refuse the line.
     while (&mut stdin).take(DOCUMENT_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
-        if !line.ends_with(b"\n") {
-            stdin.skip_until(b'\n')?;
-        }
         if !line.trim_ascii().is_empty() {
             output::print(answer(composer, &line)? + "\n")?;
+        }
+        if !line.ends_with(b"\n") {
+            stdin.skip_until(b'\n')?;
         }
         line.clear();
     }
