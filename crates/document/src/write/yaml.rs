@@ -1,6 +1,7 @@
 //! Writing YAML that kubectl, and any YAML 1.1 or 1.2 reader, reads back as the same values.
 
 use std::fmt::{self, Write};
+use std::mem;
 
 use crate::{Node, Value, plain_scalar};
 
@@ -81,26 +82,29 @@ fn literal(out: &mut impl Write, text: &str, indent: usize) -> fmt::Result {
 }
 
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    matches!(c, ..' ' | '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 fn suits_plain(text: &str) -> bool {
     let is_option = text
         .strip_prefix('-')
         .is_some_and(|rest| rest.trim_start_matches('-').starts_with(char::is_alphabetic));
-    let starts_well = is_option || text.starts_with(|c: char| c.is_alphanumeric() || "/_$(".contains(c));
+    let starts_well =
+        is_option || text.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '/' | '_' | '$' | '('));
     // Other readers see dates, base-60 numbers and integers of any length where kubectl sees text.
     let may_be_typed = text.starts_with(|c: char| c.is_ascii_digit())
         && (text.contains(':')
             || text.starts_with("0x")
             || text.chars().all(|c| c.is_ascii_digit() || "-+._eEbo".contains(c)))
         && text.matches('.').count() < 2;
+    let mut previous = '\0';
+    let is_inert =
+        |c| !needs_escape(c) && !matches!((mem::replace(&mut previous, c), c), (':', ' ') | (' ', '#'));
     starts_well
         && !may_be_typed
         && !text.starts_with("---")
         && !text.ends_with([' ', ':'])
-        && !text.as_bytes().windows(2).any(|pair| matches!(pair, b": " | b" #"))
-        && !text.contains(needs_escape)
+        && text.chars().all(is_inert)
         && plain_scalar(text).is_none()
 }
 
