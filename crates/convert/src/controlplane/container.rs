@@ -9,10 +9,10 @@ use podwright_document::{Node, Value, map};
 use super::context::Context;
 use super::mounts::Volumes;
 use super::ports::Ports;
+use super::probes;
 use super::secrets::Secrets;
 use super::values::{caused_by, text};
 use super::workload::Workload;
-use super::{probes, rules};
 
 /// What the containers of one pod share while they are converted.
 pub(super) struct Pod<'p, 'a> {
@@ -35,12 +35,6 @@ pub(super) struct Uses<'a> {
 
 impl<'a> Pod<'_, 'a> {
     pub(super) fn convert(&mut self, container: Container<'a>, cx: &mut Context<'a>) -> Node {
-        let name = container.name();
-        if name.as_str().starts_with("cpln-") {
-            let message =
-                format!("container {name} starts with `cpln-`, which Control Plane keeps for its own");
-            cx.error(rules::UNSUPPORTED, name, message);
-        }
         let (limits, requests) = (container.resources().limits(), container.resources().requests());
         let most = |resource, default: &str| {
             amount(limits.get(resource)).or_else(|| amount(requests.get(resource))).unwrap_or(default.into())
@@ -54,7 +48,7 @@ impl<'a> Pod<'_, 'a> {
             (!is_all_skipped).then_some(converted)
         });
         map! {
-            "name" => text(name),
+            "name" => text(container.name()),
             "image" => text(container.image()),
             "cpu" => most("cpu", "50m"),
             "memory" => most("memory", "128Mi"),

@@ -102,14 +102,6 @@ impl<'a> Context<'a> {
         self.copies > MOST_COPIES
     }
 
-    /// Refuses a number above `most`.
-    pub(super) fn refuse_above(&mut self, number: Int<'_>, most: i64) {
-        if number.or(0) > most {
-            let message = format!("`{}` is {number}, but Control Plane allows at most {most}", number.key());
-            self.error(rules::UNSUPPORTED, number, message);
-        }
-    }
-
     /// The nearest number in `range`, with a warning if that is another.
     pub(super) fn clamp(&mut self, number: Int<'_>, range: RangeInclusive<i64>) -> Option<i64> {
         let (written, (least, most)) = (number.get()?, range.into_inner());

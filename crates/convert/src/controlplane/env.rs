@@ -52,11 +52,8 @@ impl<'a> Pod<'_, 'a> {
 
     fn variable(&self, variable: EnvVar<'a>, cx: &mut Context<'a>) -> Option<Variable> {
         let (name, source) = (variable.name(), variable.value_from());
-        if name.as_str().starts_with("CPLN_") {
-            let message =
-                format!("variable {name} starts with `CPLN_`, which Control Plane keeps for its own");
-            cx.error(rules::UNSUPPORTED, name, message);
-        }
+        // A variable that is left out is reported once, at its source.
+        cover(name);
         let literal = variable.value();
         if literal.as_str().starts_with("cpln://") {
             let message = format!("Control Plane will read the value of {name} as a reference, not as text");

@@ -10,8 +10,6 @@ use super::rules;
 use super::values::{caused_by, cover, glance, int};
 use super::workload::Workload;
 
-const LONGEST_DEADLINE: i64 = 86_400;
-
 /// The workload's `defaultOptions` and its `job`.
 pub(super) fn convert<'a>(workload: &Workload<'a>, cx: &mut Context<'a>) -> (Node, Node) {
     let cron = (workload.object.kind_name == "CronJob").then(|| CronJobSpec::new(workload.spec));
@@ -26,9 +24,6 @@ pub(super) fn convert<'a>(workload: &Workload<'a>, cx: &mut Context<'a>) -> (Nod
     let job = cron.map_or(JobSpec::new(workload.spec), |cron| cron.job_template().spec());
     let deadlines = [job.active_deadline_seconds(), workload.pod.active_deadline_seconds()];
     let deadline = deadlines.into_iter().filter_map(View::present).min_by_key(|deadline| deadline.get());
-    if let Some(deadline) = deadline {
-        cx.refuse_above(deadline, LONGEST_DEADLINE);
-    }
     let history = cron.and_then(|cron| cx.clamp(cron.successful_jobs_history_limit(), 1..=10));
     let job = map! {
         "schedule" => cron.map_or("* * * * *".into(), schedule),

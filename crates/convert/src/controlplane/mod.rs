@@ -1,16 +1,16 @@
 //! Kubernetes objects as Control Plane resources.
 //!
-//! [`export`] converts [`Checked`] documents, and reports at the input's own lines each field that was
+//! [`export`] converts [`Manifests`], and reports at the input's own lines each field that was
 //! left out and each result that the platform would refuse.
 //!
 //! ```
 //! use podwright_check::Checker;
-//! use podwright_convert::controlplane::{Checked, Options, export};
+//! use podwright_convert::controlplane::{Checked, Manifests, Options, export};
 //! use podwright_document::{parse_str, to_yaml};
 //!
 //! let text = "{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}, data: {tax: low}, immutable: true}";
 //! let checked = Checked::new(parse_str("shop.yaml", text).remove(0), &Checker::default());
-//! let exported = export([checked], &Options::default());
+//! let exported = export(&Manifests::from_iter([checked]), &Options::default());
 //!
 //! assert_eq!(to_yaml(&exported.resources[0]), "kind: secret\nname: shop\ntype: dictionary\ndata:\n  tax: low\n");
 //! assert_eq!(exported.findings[0].field.to_string(), "immutable");
@@ -40,11 +40,10 @@ mod values;
 mod volume_sets;
 mod workload;
 
-use podwright_check::manifest;
 use podwright_document::view::Reads;
 use podwright_document::{Finding, Node, Step, has_errors};
 
-pub use checked::Checked;
+pub use checked::{Checked, Manifests};
 use context::Context;
 use identities::Identities;
 use inputs::{Inputs, Kind};
@@ -65,36 +64,26 @@ pub struct Exported {
     pub findings: Vec<Finding>,
 }
 
-/// Converts the objects in `documents`, which may refer to each other in any order.
-pub fn export(documents: impl IntoIterator<Item = Checked>, options: &Options) -> Exported {
-    let (mut objects, mut verdicts, mut findings) = (Vec::new(), Vec::new(), Vec::new());
-    for manifest::Object { root, findings: verdict } in documents.into_iter().flat_map(|checked| checked.0) {
-        if let Some(root) = root {
-            objects.push(root);
-            verdicts.push(verdict);
-        } else {
-            findings.extend(verdict);
-        }
-    }
-    // One tree, so that a finding can mark places in several objects.
-    let objects = Node::from(objects);
+/// Converts the objects of `manifests`, which may refer to each other in any order.
+pub fn export(manifests: &Manifests, options: &Options) -> Exported {
+    let Manifests { objects, verdicts, strays } = manifests;
     let reads = Reads::default();
-    let inputs = Inputs::new(&objects, &reads);
+    let inputs = Inputs::new(objects, &reads);
     let workloads: Vec<_> = inputs.of(Kind::Workload).filter_map(Workload::new).collect();
     let mut cx = Context::new(&inputs, options);
-    for (object, verdict) in inputs.all().iter().zip(&verdicts) {
+    for (object, verdict) in inputs.all().iter().zip(verdicts) {
         cx.doubt(object, verdict);
     }
-    findings.extend(verdicts.into_iter().flatten());
+    let mut findings: Vec<_> = strays.iter().chain(verdicts.iter().flatten()).cloned().collect();
 
     inputs.check_names(&mut cx);
     volume_sets::check_names(&workloads, &mut cx);
     let mut resources = convert(&workloads, &mut cx);
     if !has_errors(&findings) {
-        losses::report(&objects, &reads, &mut cx);
-        limits::report(&resources, &objects, &mut cx);
+        losses::report(objects, &reads, &mut cx);
+        limits::report(&resources, objects, &mut cx);
     }
-    findings.extend(cx.finish(&objects).into_iter().map(from_own_object));
+    findings.extend(cx.finish(objects).into_iter().map(from_own_object));
 
     if has_errors(&findings) {
         resources.clear();

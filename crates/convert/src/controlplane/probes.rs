@@ -10,14 +10,8 @@ use super::ports::Target;
 use super::rules;
 use super::values::{caused_by, int, text, texts};
 
-const LONGEST_DELAY: i64 = 600;
-const HIGHEST_THRESHOLD: i64 = 20;
-
 pub(super) fn convert<'a>(probe: Probe<'a>, container: Container<'a>, cx: &mut Context<'a>) -> Option<Node> {
     let probe = probe.present()?;
-    cx.refuse_above(probe.initial_delay_seconds(), LONGEST_DELAY);
-    cx.refuse_above(probe.success_threshold(), HIGHEST_THRESHOLD);
-    cx.refuse_above(probe.failure_threshold(), HIGHEST_THRESHOLD);
     // To Kubernetes, 0 means the default.
     let timing = |field: Int<'a>, default: i32| field.non_zero().and_then(int).unwrap_or(default.into());
     let converted = map! {

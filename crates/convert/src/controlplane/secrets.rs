@@ -10,8 +10,8 @@ use podwright_document::{Entry, Map, Node, Quoted, map};
 
 use super::context::Context;
 use super::inputs::{Kind, Object};
-use super::rules;
 use super::values::{caused_by, cover, glance, last_of_each, tags, text};
+use super::{limits, rules};
 
 const DOCKER_KEY: &str = ".dockerconfigjson";
 
@@ -50,7 +50,11 @@ impl<'a> Secrets<'a> {
                 items(object.kind, object.glance()).iter().map(|item| item.value.key()).collect();
             (
                 object.position,
-                Known { name: output_name(object, cx), key_set: keys.iter().copied().collect(), keys },
+                Known {
+                    name: output_name(object.kind, object.name, cx),
+                    key_set: keys.iter().copied().collect(),
+                    keys,
+                },
             )
         };
         Self(objects.map(known).collect())
@@ -64,15 +68,8 @@ impl<'a> Secrets<'a> {
         cx: &mut Context<'a>,
     ) -> Reference<'_, 'a> {
         let known = cx.resolve(kind, written, user).and_then(|object| self.0.get(&object.position));
-        let name = known.map_or(written.as_str(), |known| &known.name).to_owned();
-        let reference = Reference { name, written, kind, known };
-        let other_kind = if kind == Kind::Secret { Kind::ConfigMap } else { Kind::Secret };
-        if let Some(other) = cx.inputs.find(other_kind, written.as_str()).filter(|_| known.is_none()) {
-            let message =
-                format!("{reference} is not in the input, and its name in the output is that of {other}");
-            cx.warning(rules::NAME, written, message).see(other.name, "becomes the secret of this name");
-        }
-        reference
+        let name = known.map_or_else(|| absent_name(kind, written, cx), |known| known.name.clone());
+        Reference { name, written, kind, known }
     }
 
     pub(super) fn convert(&self, object: &Object<'a>, cx: &mut Context<'a>) -> Node {
@@ -92,20 +89,32 @@ impl<'a> Secrets<'a> {
     }
 }
 
-/// A ConfigMap gives way to a Secret of its name.
-fn output_name<'a>(object: &Object<'a>, cx: &mut Context<'a>) -> String {
-    let (inputs, name) = (cx.inputs, object.name.as_str());
-    let Some(secret) = inputs.find(Kind::Secret, name).filter(|_| object.kind == Kind::ConfigMap) else {
-        return name.to_owned();
+/// The name in the output of a Secret or ConfigMap that is not in the input.
+fn absent_name<'a>(kind: Kind, written: Text<'a>, cx: &mut Context<'a>) -> String {
+    limits::report_secret_name(written, cx);
+    let namesake = cx.inputs.find(Kind::ConfigMap, written.as_str());
+    if let Some(other) = namesake.filter(|_| kind == Kind::Secret) {
+        let message =
+            format!("Secret {written} is not in the input, and its name in the output is that of {other}");
+        cx.warning(rules::NAME, written, message).see(other.name, "becomes the secret of this name");
+    }
+    output_name(kind, written, cx)
+}
+
+/// A ConfigMap gives way to a Secret of its name, which its users must not get to read.
+fn output_name<'a>(kind: Kind, name: Text<'a>, cx: &mut Context<'a>) -> String {
+    let inputs = cx.inputs;
+    let Some(secret) = inputs.find(Kind::Secret, name.as_str()).filter(|_| kind == Kind::ConfigMap) else {
+        return name.as_str().to_owned();
     };
-    let renamed = format!("{name}-config");
+    let renamed = format!("{}-config", name.as_str());
     let rival = [Kind::Secret, Kind::ConfigMap].into_iter().find_map(|kind| inputs.find(kind, &renamed));
-    let message = format!("{object} becomes {}, as a Secret has its name", Quoted(&renamed));
+    let message = format!("ConfigMap {name} becomes {}, as a Secret has its name", Quoted(&renamed));
     match rival {
-        Some(rival) => cx
-            .error(rules::NAME, object.name, message + ", but that is taken too")
-            .see(rival.name, "taken here"),
-        None => cx.warning(rules::NAME, object.name, message).see(secret.name, "keeps the name"),
+        Some(rival) => {
+            cx.error(rules::NAME, name, message + ", but that is taken too").see(rival.name, "taken here")
+        }
+        None => cx.warning(rules::NAME, name, message).see(secret.name, "keeps the name"),
     };
     renamed
 }

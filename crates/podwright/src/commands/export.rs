@@ -1,11 +1,12 @@
 //! `podwright export`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use podwright::convert::controlplane::{self, Checked, Exported, Gvc, Options, Protocol, WorkloadType};
+use podwright::convert::controlplane::{self, Checked, Gvc, Manifests, Options, Protocol, WorkloadType};
 use podwright::document::{Node, has_errors, to_yaml};
 use podwright::{input, parallel};
 
@@ -109,17 +110,20 @@ pub(crate) fn run(Args { system: System::Controlplane(args) }: Args) -> Result<E
     // An empty file among others is no mistake: a chart often renders one.
     let documents = input::read_with(&paths, |document| Checked::new(document, &checker))?;
     ensure!(!documents.is_empty(), "the input holds no document");
-    let Exported { resources, findings } = controlplane::export(documents, &options);
+    // The process is about to end, and freeing these trees node by node would only hold it up.
+    let manifests = ManuallyDrop::new(Manifests::from_iter(documents));
+    let exported = ManuallyDrop::new(controlplane::export(&manifests, &options));
+    let (resources, findings) = (&exported.resources, &exported.findings);
 
-    output::print_findings(&findings);
-    if has_errors(&findings) {
+    output::print_findings(findings);
+    if has_errors(findings) {
         return Ok(exit::INVALID.into());
     }
     if args.strict && !findings.is_empty() {
         output::print_error(&anyhow!("nothing is written, as `--strict` allows no warnings"));
         return Ok(exit::INVALID.into());
     }
-    output::print(args.output.render(&resources)?)?;
+    output::print(args.output.render(resources)?)?;
     Ok(ExitCode::SUCCESS)
 }
 

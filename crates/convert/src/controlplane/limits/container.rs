@@ -14,6 +14,7 @@ const MOST_MOUNTS: usize = 15;
 /// Linux's limit. Looking up every parent of a longer path would take quadratic time.
 const LONGEST_PATH: usize = 4096;
 const RESERVED_NAMES: [&str; 3] = ["istio-proxy", "istio-validation", "queue-proxy"];
+const RESERVED_PREFIXES: [&str; 2] = ["cpln-", "debugger-"];
 const RESERVED_VARIABLES: [&str; 3] = ["K_SERVICE", "K_CONFIGURATION", "K_REVISION"];
 const RESERVED_PATHS: [&str; 5] = ["/dev", "/dev/log", "/tmp", "/var", "/var/log"];
 const POD_FIELDS: [&str; 6] = [
@@ -40,7 +41,9 @@ struct Resource {
 pub(super) fn check(container: Field<'_>, workload: Field<'_>, breaches: &mut Breaches) {
     let name: Text = container.get("name");
     breaches.name(name, LONGEST_NAME);
-    if RESERVED_NAMES.contains(&name.as_str()) || name.as_str().starts_with("debugger-") {
+    if RESERVED_NAMES.contains(&name.as_str())
+        || RESERVED_PREFIXES.iter().any(|prefix| name.as_str().starts_with(prefix))
+    {
         breaches.add(name, format_args!("Control Plane keeps the container name {name} for itself"));
     }
     breaches.length(container.get("command"), "the command", 256);
@@ -59,6 +62,10 @@ pub(super) fn check(container: Field<'_>, workload: Field<'_>, breaches: &mut Br
     {
         if workload_type == "cron" {
             breaches.add(probe, "Control Plane removes the probes of a cron workload");
+        }
+        breaches.number(probe.get("initialDelaySeconds"), "a probe's delay", 0..=600);
+        for threshold in ["successThreshold", "failureThreshold"] {
+            breaches.number(probe.get(threshold), "a probe's threshold", 1..=20);
         }
         breaches.number(probe.get("periodSeconds"), "a probe's period", 1..=600);
         breaches.number(probe.get("timeoutSeconds"), "a probe's timeout", 1..=600);

@@ -30,6 +30,13 @@ pub(super) fn report(resources: &[Node], objects: &Node, cx: &mut Context<'_>) {
     breaches.place(Field::root(objects), cx);
 }
 
+/// Checks the name of a secret that the output refers to but does not hold.
+pub(super) fn report_secret_name(name: Text<'_>, cx: &mut Context<'_>) {
+    let mut breaches = Breaches::default();
+    breaches.name(name, LONGEST_NAME);
+    breaches.place(name.field(), cx);
+}
+
 fn check(resource: Field<'_>, breaches: &mut Breaches) {
     let (name, spec) = (resource.get::<Text>("name"), resource.child("spec"));
     match resource.get::<Text>("kind").as_str() {

@@ -108,23 +108,14 @@ fn f39_harmless_input_is_not_refused() {
 #[test]
 fn what_cannot_work_is_refused_all_at_once() {
     let app = App {
-        container: "env: [{name: CPLN_X}, {name: A, valueFrom: {configMapKeyRef: {name: cm, key: k}}}],
-            livenessProbe: {httpGet: {port: nope, httpHeaders: [{name: X, value: ''}]}, initialDelaySeconds: 601, failureThreshold: 21}",
-        more_containers: "{name: cpln-agent, image: a, imagePullPolicy: Often}",
+        container: "env: [{name: A, valueFrom: {configMapKeyRef: {name: cm, key: k}}}],
+            livenessProbe: {httpGet: {port: nope, httpHeaders: [{name: X, value: ''}]}}",
+        more_containers: "{name: agent, image: a, imagePullPolicy: Often}",
         pod: "serviceAccountName: robot",
         ..WEB
     };
-    let expected = [
-        "unsupported CPLN_X",
-        "reference cm",
-        "reference nope",
-        "unsupported ",
-        "unsupported 601",
-        "unsupported 21",
-        "unsupported cpln-agent",
-        "unsupported-value Often",
-        "reference robot",
-    ];
+    let expected =
+        ["reference cm", "reference nope", "unsupported ", "unsupported-value Often", "reference robot"];
     assert_eq!(app.refused_with(""), expected);
 }
 

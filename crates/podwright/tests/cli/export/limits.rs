@@ -28,6 +28,11 @@ fn f44_a_breach_is_a_warning_at_its_cause() {
         ),
         ("workingDir: srv", "srv"),
         ("env: [{name: K_SERVICE}]", "K_SERVICE"),
+        ("env: [{name: CPLN_X}]", "CPLN_X"),
+        ("env: [{name: A, valueFrom: {secretKeyRef: {name: app.env, key: k}}}]", "app.env"),
+        ("livenessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 601}", "601"),
+        ("livenessProbe: {tcpSocket: {port: 80}, failureThreshold: 21}", "21"),
+        ("readinessProbe: {tcpSocket: {port: 80}, successThreshold: 21}", "21"),
         ("env: [{name: 1ST}]", "1ST"),
         ("env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}]", "metadata.uid"),
         ("livenessProbe: {tcpSocket: {port: 80}, periodSeconds: 601}", "601"),
@@ -41,6 +46,7 @@ fn f44_a_breach_is_a_warning_at_its_cause() {
         (App { pod: "securityContext: {fsGroup: 65535}", ..WEB }, "65535"),
         (App { pod: "terminationGracePeriodSeconds: 901", ..WEB }, "901"),
         (App { more_containers: "{name: istio-proxy, image: a}", ..WEB }, "istio-proxy"),
+        (App { more_containers: "{name: cpln-agent, image: a}", ..WEB }, "cpln-agent"),
         (App { container: "livenessProbe: {tcpSocket: {port: 80}}", ..CRON }, "livenessProbe"),
         (
             App {

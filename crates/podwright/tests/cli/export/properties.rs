@@ -5,7 +5,7 @@ use std::fs;
 use podwright::check::Checker;
 use podwright::check::api::core_v1::{Container, PodSpec};
 use podwright::check::schema::Type;
-use podwright::convert::controlplane::{Checked, Exported, Options, export};
+use podwright::convert::controlplane::{Checked, Exported, Manifests, Options, export};
 use podwright::document::{has_errors, parse_str};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
@@ -21,7 +21,8 @@ fn example() -> Vec<Value> {
 
 fn convert(objects: &[Value]) -> Exported {
     let text = serde_json::to_string_pretty(objects).unwrap();
-    export([Checked::new(parse_str("input.json", &text).remove(0), &Checker::default())], &Options::default())
+    let checked = Checked::new(parse_str("input.json", &text).remove(0), &Checker::default());
+    export(&Manifests::from_iter([checked]), &Options::default())
 }
 
 fn pointers(value: &Value, here: &str) -> Vec<String> {

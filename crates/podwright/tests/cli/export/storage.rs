@@ -141,6 +141,14 @@ fn secrets_are_mounted_whole_or_by_key() {
 }
 
 #[test]
+fn an_absent_config_map_does_not_reveal_a_secret_of_its_name() {
+    export(&mounting("configMap: {name: se}", ""))
+        .container("volumes", "[{uri: cpln://secret/se-config, path: /srv}]")
+        .has("policy/targetLinks", "[//secret/se-config]")
+        .warns(&["name se"]);
+}
+
+#[test]
 fn f27_projected_sources_are_expanded() {
     let source =
         "projected: {sources: [{configMap: {name: cm}}, {secret: {name: se, items: [{key: c, path: p}]}}]}";

@@ -193,7 +193,7 @@ fn f10_the_shortest_deadline_counts() {
     App { pod: "activeDeadlineSeconds: 900", ..job }.export().spec(path, "600");
     App { pod: "activeDeadlineSeconds: 300", ..job }.export().spec(path, "300");
     export(&CRON.text().replace("{template:", "{activeDeadlineSeconds: 600, template:")).spec(path, "600");
-    assert_eq!(App { pod: "activeDeadlineSeconds: 86401", ..JOB }.refused_with(""), ["unsupported 86401"]);
+    App { pod: "activeDeadlineSeconds: 86401", ..CRON }.export().spec(path, "86401").warns(&["limit 86401"]);
 }
 
 #[test]
