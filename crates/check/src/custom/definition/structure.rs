@@ -1,7 +1,7 @@
 //! What makes a schema structural: each field has a type, given once, outside `anyOf` and its like.
 
 use podwright_document::view::{Field, Text, View};
-use podwright_document::{Draft, Node, Quoted, Value, map};
+use podwright_document::{Draft, Node, Quoted, Value};
 
 use super::extensions;
 use crate::api::apiextensions_v1::JSONSchemaProps;
@@ -293,6 +293,8 @@ impl<'c> Structure<'_, 'c> {
 
 /// The one `anyOf` in which `type` is allowed.
 fn is_int_or_string(schema: JSONSchemaProps<'_>) -> bool {
-    let forms = || Node::from(vec![map! { "type" => "integer" }, map! { "type" => "string" }]);
-    schema.any_of().node().is_some_and(|written| *written == forms())
+    let is_only = |(form, of): (JSONSchemaProps<'_>, &str)| {
+        form.r#type() == of && form.field().entries().all(|(_, it)| it.key() == "type" || !is_given(it))
+    };
+    schema.any_of().len() == 2 && schema.any_of().iter().zip(["integer", "string"]).all(is_only)
 }
