@@ -136,7 +136,7 @@ fn route_schema(extra_fields: usize) -> Value {
     let described =
         json!({ "type": "string", "maxLength": 63, "description": "What this setting does. ".repeat(6) });
     let settings: Map<_, _> = (0..10).map(|index| (format!("setting{index}"), described.clone())).collect();
-    let section = object(&[], settings.into(), &["!has(self.setting0) || !has(self.setting1)"]);
+    let section = object(&["setting2"], settings.into(), &["!has(self.setting0) || !has(self.setting1)"]);
     let mut fields: Map<_, _> =
         (0..extra_fields).map(|index| (format!("section{index}"), section.clone())).collect();
     fields.extend([("hostnames".into(), list(name)), ("rules".into(), list(rule))]);
