@@ -128,6 +128,8 @@ fn a_real_server_takes_the_same_resources() {
     let table = Table::read();
     let installed = Installed([table.definition()]);
     kubectl(&["apply", "--server-side"], &installed.0).exits(0);
+    // kubectl cannot wait for a condition until there are some, which come with the names.
+    kubectl(&["wait", "--for=jsonpath={.status.acceptedNames.kind}=Table"], &installed.0).exits(0);
     kubectl(&["wait", "--for=condition=Established"], &installed.0).exits(0);
     assert_server_agrees(&table.resources);
 }
