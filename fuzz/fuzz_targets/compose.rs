@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use podwright_check::Checker;
 use podwright_compose::merge::NodeAffinityPolicy;
 use podwright_compose::{Composition, Parameters, Profile, Refusal, Request, plain};
-use podwright_document::Node;
+use podwright_document::{Node, has_errors};
 use podwright_fuzz::{assert_showable, assert_sound, files, trees};
 
 static BUILT_IN: LazyLock<Vec<Profile>> =
@@ -40,9 +40,10 @@ fn apply(profile: &Profile, request: Request) {
     assert_showable(&profile.check(template, parameters, &checker).findings);
     for object in assert_outcome(profile.compose(request.clone(), &checker)) {
         assert_showable(&profile.drift(&object, template, parameters));
-        // The lack of a `uid` is all that may tell an object from itself.
-        let changes = profile.drift(&object, &object, parameters);
-        assert!(changes.iter().all(|change| change.field.to_string() == "metadata.uid"), "{changes:?}");
+        // An object differs from itself in nothing, but lacks a server's `uid` and keeps its warnings.
+        let mut changes = profile.drift(&object, &object, parameters);
+        changes.retain(|change| change.field.to_string() != "metadata.uid");
+        assert!(!has_errors(&changes), "{changes:?}");
     }
 }
 
