@@ -167,8 +167,8 @@ pub(crate) fn report_unknown<'k>(
     findings: &mut Findings,
 ) -> Option<&'k str> {
     const MOST_LISTED: usize = 16;
-    // `{password:hunter2}`, typed without a space, is a key with no value.
-    let may_hold_value = !field.is_set() && field.key().contains([':', '=', ' ']);
+    // `{hunter2}`, and `{password:hunter2}` without a space, are keys with no value.
+    let may_hold_value = !field.is_set();
     let message = if may_hold_value {
         "unknown field".into()
     } else {

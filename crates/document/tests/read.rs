@@ -6,7 +6,7 @@ use std::io::{self, Read};
 
 use podwright_document::view::Field;
 use podwright_document::{
-    Document, Finding, Findings, Node, Rule, Sources, has_errors, limits, parse, parse_str,
+    Document, Finding, Findings, Node, Sources, has_errors, limits, parse, parse_str, rules,
 };
 use serde_json::{Value, json};
 
@@ -173,7 +173,7 @@ fn one_finding_stands_for_all_past_the_limit() {
     let (root, mut findings) = (Node::default(), Findings::new());
     for index in 0..limits::FINDINGS + 9 {
         let report = if index == limits::FINDINGS + 1 { Findings::error } else { Findings::warning };
-        report(&mut findings, Rule::new("many"), Field::root(&root), index.to_string());
+        report(&mut findings, rules::SYNTAX, Field::root(&root), index.to_string());
     }
     let findings = findings.finish(&root);
     assert!(findings.len() == limits::FINDINGS + 1 && has_errors(&findings));

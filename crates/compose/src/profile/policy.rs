@@ -128,7 +128,7 @@ impl Reader<'_> {
     }
 
     fn new_role(&mut self, earlier: &[Role], role: Field<'_>) -> Role {
-        if earlier.iter().any(|other| other.title == role.key()) {
+        if BUILT_IN_ROLES.iter().any(|(title, _)| *title == role.key()) {
             self.fault(role, format!("the role {} is built in", Quoted(role.key())));
         }
         let (place, required) = (role.get::<Text>("in").or("regular"), role.get::<Flag>("required"));

@@ -66,10 +66,10 @@ fn mark_secrets(secrets: &Node) {
         mark_secret(secrets);
     }
     for secret in secrets.children() {
-        if secret.as_map().is_none() {
+        let is_public = |entry: &&Entry| matches!(&*entry.key, "name" | "variable" | "fromEnv");
+        if !secret.entries().iter().any(|entry| is_public(&entry)) {
             mark_secret(secret);
         }
-        let is_public = |entry: &&Entry| matches!(&*entry.key, "name" | "variable" | "fromEnv");
         secret.entries().iter().filter(|entry| !is_public(entry)).for_each(|entry| mark_secret(&entry.node));
     }
 }

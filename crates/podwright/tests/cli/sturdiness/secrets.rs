@@ -55,6 +55,7 @@ fn no_slip_shows_a_secret() {
         ("export controlplane @", SECRET),
         (&with_values, "token: PLANTED\n"),
         ("import gameci @", "gitPrivateToken: PLANTED\nsecrets:\n  - name: a\n    value: PLANTED\n"),
+        ("import gameci @", "secrets:\n  a: PLANTED\n"),
         ("import juju --upgrade @", "containers:\n  - imageDetails:\n      password: PLANTED\n"),
         ("import juju --upgrade @", "kubernetesResources:\n  secrets:\n    - data:\n        key: PLANTED\n"),
         ("import yuanrong --template yuanrong/agent.yaml @", record),
