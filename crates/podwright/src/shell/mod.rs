@@ -1,7 +1,5 @@
 //! What the commands share: reading their input, writing their output and choosing an exit status.
 
-#![allow(dead_code, reason = "the commands that use these are still to come")]
-
 #[cfg(feature = "cluster")]
 pub(crate) mod cluster;
 pub(crate) mod exit;

@@ -47,7 +47,8 @@ fn wrong_samples_break_their_rule_and_right_ones_do_not() {
 #[test]
 fn rules_and_pages_correspond() {
     let mut rules = BTreeSet::new();
-    for file in files(&repository().join("crates"), "rs") {
+    let crates = fs::read_dir(repository().join("crates")).unwrap();
+    for file in crates.flat_map(|entry| files(&entry.unwrap().path().join("src"), "rs")) {
         let source = fs::read_to_string(file).unwrap();
         let code = source
             .split("#[cfg(test)]\nmod tests {")
