@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use podwright::check::manifest;
 use podwright::document::{Document, Finding, Node, Printable};
 use podwright::input::{self, STDIN_NAME};
@@ -19,23 +19,6 @@ pub(crate) fn read_all(paths: &[impl AsRef<Path>]) -> Result<Vec<Document>> {
     stdin_at_most_once(paths)?;
     let documents: Vec<_> = paths.iter().map(|path| read(path.as_ref())).collect::<Result<_>>()?;
     Ok(documents.into_iter().flatten().collect())
-}
-
-/// The only document of a file or `-`.
-pub(crate) fn read_one(path: &Path) -> Result<Document> {
-    match <[Document; 1]>::try_from(read(path)?) {
-        Ok([document]) => Ok(document),
-        Err(documents) => bail!("{} holds {} documents; expected one", name(path), documents.len()),
-    }
-}
-
-/// The trees of the documents that could be parsed. What is wrong with any of them joins `findings`.
-pub(crate) fn roots(documents: Vec<Document>, findings: &mut Vec<Finding>) -> Vec<Node> {
-    let root = |mut document: Document| {
-        findings.append(&mut document.findings);
-        document.root
-    };
-    documents.into_iter().filter_map(root).collect()
 }
 
 /// The objects of several paths, with lists unpacked. What is wrong with their text joins `found`.

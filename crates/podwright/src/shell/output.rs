@@ -39,11 +39,6 @@ impl OutputArgs {
         )
     }
 
-    /// As [`write_objects`](Self::write_objects), but the JSON is an array.
-    pub(crate) fn write_array(&self, items: Vec<Node>, findings: &[Finding]) -> Result<ExitCode> {
-        self.write(items, findings, Node::from)
-    }
-
     /// As [`write_objects`](Self::write_objects), but of one document as it is.
     pub(crate) fn write_document(&self, document: Node, findings: &[Finding]) -> Result<ExitCode> {
         self.write(vec![document], findings, |mut only| only.pop().unwrap_or_default())
