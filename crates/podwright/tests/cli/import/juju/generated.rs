@@ -229,8 +229,9 @@ fn the_server_accepts_generated_specs_and_the_examples() {
 #[test]
 #[ignore = "needs the reference server"]
 fn the_server_keeps_the_unknown_fields_of_custom_resources() {
+    // Other seeds than the test above has, as it runs at the same time and these definitions are real.
     let with_cats =
-        (0..).map(generated_objects).filter(|objects| objects.iter().any(|it| it["kind"] == "Cat"));
+        (300..).map(generated_objects).filter(|objects| objects.iter().any(|it| it["kind"] == "Cat"));
     let objects = Objects(with_cats.take(6).flatten().collect());
     let [definitions, cats] = ["CustomResourceDefinition", "Cat"]
         .map(|kind| objects.all(kind).into_iter().cloned().collect::<Vec<_>>());
