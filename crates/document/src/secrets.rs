@@ -35,18 +35,46 @@ pub(crate) fn mark_secrets(source: &Arc<Source>, root: &Node) {
 
 /// A document that cannot be parsed has no structure to go by, so if it may hold a Secret, all of it is one.
 pub(crate) fn mark_unparsed(source: &Source) {
+    if may_hold_secret(source) {
+        source.mark_secret(0..source.text().len());
+    }
+}
+
+/// What comes before the next document of a stream.
+#[derive(Default)]
+pub(crate) enum Preceding {
+    #[default]
+    Public,
+    Secret,
+    /// Not searched yet, as few documents need that.
+    Object(Arc<Source>),
+}
+
+impl Preceding {
+    /// A stray `---` cuts a Secret in two, so a document that begins no object is as secret as the one before.
+    pub(crate) fn pass_on(&mut self, next: &Arc<Source>) {
+        *self = match self {
+            _ if next.text().contains("apiVersion") => Self::Object(Arc::clone(next)),
+            Self::Object(source) if may_hold_secret(source) => Self::Secret,
+            Self::Secret => Self::Secret,
+            _ => Self::Public,
+        };
+        if matches!(self, Self::Secret) {
+            next.mark_secret(0..next.text().len());
+        }
+    }
+}
+
+fn may_hold_secret(source: &Source) -> bool {
     let text = source.text();
     let names_kind = |(at, _): (usize, &str)| {
         let before = source.slice(0..at).trim_end_matches([' ', '\t', '\r', '\n', '"', '\'', ':', '=']);
         before.ends_with("kind") || before.ends_with("Kind")
     };
     let has_data_without_kind = !text.contains("kind") && text.contains("data");
-    if has_data_without_kind
+    has_data_without_kind
         || text.contains("stringData")
         || text.match_indices("Secret").chain(text.match_indices("secret")).any(names_kind)
-    {
-        source.mark_secret(0..text.len());
-    }
 }
 
 fn mark_within(source: &Arc<Source>, node: &Node, span: Range<usize>, in_secret_list: bool) {

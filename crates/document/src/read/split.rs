@@ -8,6 +8,7 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use jiter::{Jiter, JiterErrorType, JsonErrorType};
 
 use super::limits::DOCUMENT_BYTES;
+use crate::secrets::Preceding;
 use crate::source::Content;
 use crate::{Position, Source};
 
@@ -22,6 +23,7 @@ pub struct Sources<R> {
     consumed: usize,
     position: Position,
     at_end: bool,
+    preceding: Preceding,
 }
 
 /// Where a document ends.
@@ -36,8 +38,8 @@ impl<R: Read> Sources<R> {
     /// Reads from `reader`. `name` stands for the file in findings.
     pub fn new(name: impl Into<Arc<str>>, reader: R) -> Self {
         let reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-        let (buffer, consumed, at_end) = Default::default();
-        Self { name: name.into(), reader, buffer, consumed, position: Position::START, at_end }
+        let (buffer, consumed, at_end, preceding) = Default::default();
+        Self { name: name.into(), reader, buffer, consumed, position: Position::START, at_end, preceding }
     }
 
     /// Counts lines and columns from `position`, for a stream that is the later part of a file.
@@ -76,7 +78,7 @@ impl<R: Read> Sources<R> {
         });
         self.position = advance(self.position, taken);
         self.consumed += cut.length + cut.separator;
-        source
+        source.inspect(|source| self.preceding.pass_on(source))
     }
 }
 

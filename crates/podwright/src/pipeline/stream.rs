@@ -87,11 +87,15 @@ impl Spool {
 
     /// Returns whether all is still well. A failure is kept, and read back in the document's place.
     fn push(&mut self, document: io::Result<Arc<Source>>) -> bool {
-        // A document that was too large, or not UTF-8, would not read the same again.
-        let is_intact =
-            |text: &str| !text.is_empty() && (text.is_ascii() || !text.contains(['\u{fffd}', '\u{feff}']));
+        // A document that was too large, not UTF-8 or cut off a Secret would not read the same again.
+        let is_intact = |source: &Arc<Source>| {
+            let text = source.text();
+            !text.is_empty()
+                && (text.is_ascii() || !text.contains(['\u{fffd}', '\u{feff}']))
+                && !source.origin(0..1).is_secret()
+        };
         let entry = match document {
-            Ok(source) if is_intact(source.text()) => match self.text.write_all(source.text().as_bytes()) {
+            Ok(source) if is_intact(&source) => match self.text.write_all(source.text().as_bytes()) {
                 Ok(()) => Entry::Written { start: source.start(), length: source.text().len() },
                 Err(error) => Entry::Kept(Err(without_room(&error))),
             },

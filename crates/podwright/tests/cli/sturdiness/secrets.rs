@@ -67,7 +67,12 @@ fn no_slip_shows_a_secret() {
 
 #[test]
 fn no_format_shows_what_is_cut_off_a_secret() {
-    let texts = [SECRET.replace("  password", "---\npassword"), SECRET.replace("stringData:\n", "")];
+    let texts = [
+        SECRET.replace("  password", "---\npassword"),
+        SECRET.replace("  password: PLANTED", "---\na: b\n---\nPLANTED: ["),
+        SECRET.replace("stringData:\n", ""),
+    ];
+    assert_eq!(assert_hidden("compose @", texts.clone()), texts.len());
     for format in ["pretty", "short", "json", "sarif", "junit", "github"] {
         assert_eq!(assert_hidden(&format!("check -o {format} @"), texts.clone()), texts.len());
     }
