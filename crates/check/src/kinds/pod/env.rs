@@ -139,10 +139,10 @@ pub(super) fn resource_field(selector: ResourceFieldSelector<'_>, cx: &mut Conte
     let divisor = selector.divisor();
     let Some(amount) = divisor.get().filter(|&amount| amount != Quantity::ZERO) else { return };
     let allowed = if name.ends_with(".cpu") { &["1m", "1"] } else { &BYTE_DIVISORS[..] };
-    // The server compares spellings, and keeps `1e3` as it is.
+    // The server compares spellings, and keeps `1e3` and `+1` as they are.
     let written = Text::new(divisor.field()).as_str().trim_end();
     let has_exponent = written.contains(['e', 'E']) && written.ends_with(|c: char| c.is_ascii_digit());
-    if !allowed.contains(&&*amount.to_string()) || has_exponent {
+    if !allowed.contains(&&*amount.to_string()) || has_exponent || written.starts_with('+') {
         cx.error(rules::UNSUPPORTED_VALUE, divisor, format!("{divisor} cannot divide {resource}"))
             .help(format!("use {}", podwright_document::one_of(allowed.iter().copied())));
     }

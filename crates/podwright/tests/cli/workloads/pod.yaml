@@ -41,6 +41,7 @@ spec:
     - {name: B, value: x, valueFrom: {secretKeyRef: {name: a, key: b}}} #> conflict
     - {name: C, valueFrom: {fieldRef: {fieldPath: status.phase}}} #> unsupported-value
     - {name: D, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: 1Ki}}} #> unsupported-value
+    - {name: E, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: "+1"}}} #> unsupported-value
     envFrom: [{prefix: A}] #> required
     livenessProbe: {httpGet: {port: "80"}} #> invalid-name
     startupProbe: {grpc: {port: 80}, successThreshold: 2} #> out-of-range
