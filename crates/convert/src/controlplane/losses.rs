@@ -14,6 +14,9 @@ use super::rules;
 const BOOKKEEPING: [&str; 2] =
     ["deployment.kubernetes.io/revision", "kubectl.kubernetes.io/last-applied-configuration"];
 
+/// A key in one of these is the user's word, even if Kubernetes has a field of that name.
+const FREE_MAPS: [&str; 6] = ["annotations", "data", "labels", "nodeSelector", "parameters", "stringData"];
+
 /// Parts of these are converted, so what is lost is named inside them even when that is everything.
 const GROUPS: [&str; 10] = [
     "emptyDir",
@@ -34,9 +37,9 @@ pub(super) fn report(objects: &Node, reads: &Reads, cx: &mut Context<'_>) {
             [] => {}
             [only] if only.peek().map(Node::id) == Some(root.id()) => report_object(object, cx),
             fields => {
-                let mut items = HashSet::default();
-                collect_items(root, &mut items);
-                fields.iter().for_each(|&field| report_field(field, &items, object, cx));
+                let mut members = Members::default();
+                members.collect(root);
+                fields.iter().for_each(|&field| report_field(field, &members, object, cx));
             }
         }
     }
@@ -54,13 +57,13 @@ fn report_object(object: &Object<'_>, cx: &mut Context<'_>) {
     );
 }
 
-fn report_field(field: Field<'_>, items: &HashSet<NodeId>, object: &Object<'_>, cx: &mut Context<'_>) {
-    if says_nothing(field) {
+fn report_field(field: Field<'_>, members: &Members, object: &Object<'_>, cx: &mut Context<'_>) {
+    if says_nothing(field, members) {
         return;
     }
-    let is_item = field.peek().is_some_and(|node| items.contains(&node.id()));
+    let is_item = field.peek().is_some_and(|node| members.items.contains(&node.id()));
     if !is_item && GROUPS.contains(&field.key()) && field.peek().is_some_and(|node| !node.is_scalar()) {
-        return children(field).for_each(|child| report_field(child, items, object, cx));
+        return children(field).for_each(|child| report_field(child, members, object, cx));
     }
     let key = Quoted(field.key());
     let subject = match field.get::<Text>("name").non_empty() {
@@ -76,18 +79,31 @@ fn report_field(field: Field<'_>, items: &HashSet<NodeId>, object: &Object<'_>, 
     .on_key();
 }
 
-/// An item has its list's key, so only this tells the two apart.
-fn collect_items(node: &Node, items: &mut HashSet<NodeId>) {
-    items.extend(node.items().iter().map(Node::id));
-    node.children().for_each(|child| collect_items(child, items));
+/// The nodes whose key is not the name of their own field.
+#[derive(Default)]
+struct Members {
+    /// An item has its list's key.
+    items: HashSet<NodeId>,
+    /// The user chose these keys.
+    named_freely: HashSet<NodeId>,
+}
+
+impl Members {
+    fn collect(&mut self, node: &Node) {
+        self.items.extend(node.items().iter().map(Node::id));
+        let free_maps = node.entries().iter().filter(|entry| FREE_MAPS.contains(&&*entry.key));
+        self.named_freely.extend(free_maps.flat_map(|entry| entry.node.children()).map(Node::id));
+        node.children().for_each(|child| self.collect(child));
+    }
 }
 
 /// Whether the field is empty, is a cluster's own note, or states what Kubernetes does anyway.
-fn says_nothing(field: Field<'_>) -> bool {
+fn says_nothing(field: Field<'_>, members: &Members) -> bool {
     let Some(node) = field.peek() else { return true };
     match (field.key(), &node.value) {
         (key, _) if BOOKKEEPING.contains(&key) => true,
-        (_, Value::List(_) | Value::Map(_)) => children(field).all(says_nothing),
+        _ if members.named_freely.contains(&node.id()) => false,
+        (_, Value::List(_) | Value::Map(_)) => children(field).all(|child| says_nothing(child, members)),
         (key, Value::Text(text)) => matches!(
             (key, text.as_str()),
             ("completionMode", "NonIndexed")

@@ -87,6 +87,13 @@ fn what_a_cluster_adds_to_an_object_is_no_loss() {
     App { metadata: "labels: {status: live}", pod: "nodeSelector: {generation: '5'}", ..WEB }
         .export()
         .warns(&["loss labels", "loss nodeSelector"]);
+    App {
+        metadata: "labels: {restartPolicy: Always}",
+        pod: "nodeSelector: {dnsPolicy: ClusterFirst}",
+        ..WEB
+    }
+    .export()
+    .warns(&["loss labels", "loss nodeSelector"]);
     App { spec: "revisionHistoryLimit: 3", pod: "dnsPolicy: Default", ..WEB }
         .export()
         .warns(&["loss dnsPolicy", "loss revisionHistoryLimit"]);
