@@ -8,6 +8,7 @@ use aho_corasick::{AhoCorasick, BuildError};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use podwright_check::api::core_v1::Secret;
+use podwright_check::decode_bytes;
 use podwright_document::Node;
 use podwright_document::view::View;
 
@@ -68,9 +69,9 @@ impl Mask {
 
 fn values(secret: &Node) -> impl Iterator<Item = Vec<u8>> {
     let secret = Secret::of(secret);
-    let encoded = secret.data().iter().map(|(_, value)| value.as_str().replace(['\r', '\n'], ""));
+    let decoded = secret.data().iter().filter_map(|(_, value)| decode_bytes(value.node()?));
     let plain = secret.string_data().iter().map(|(_, value)| value.as_str().into());
-    encoded.filter_map(|value| STANDARD.decode(value).ok()).chain(plain)
+    decoded.chain(plain)
 }
 
 #[cfg(test)]
@@ -90,6 +91,13 @@ mod tests {
         assert_eq!(mask.text("a hunter2 b aHVudGVyMg== c"), "a *** b *** c");
         assert_eq!(mask.text("{ \"pin\": 1234 }"), "{ *** }");
         assert_eq!(mask.text("hunter2d2!"), "***!");
+    }
+
+    #[test]
+    fn covers_every_spelling_of_bytes_that_the_server_reads() {
+        let data = map! { "stray-bits" => "aHVudGVyMh==", "numbers" => vec![112_i64, 105, 110] };
+        let mask = Mask::of([&map! { "data" => data }]).unwrap();
+        assert_eq!(mask.text("hunter2 pin"), "*** ***");
     }
 
     proptest! {
