@@ -66,3 +66,10 @@ impl<'a> PodSpec<'a> {
         self.init_containers().iter().chain(self.containers().iter()).chain(ephemeral)
     }
 }
+
+impl Container<'_> {
+    /// Whether this init container keeps running beside the others.
+    pub fn is_sidecar(self) -> bool {
+        self.restart_policy() == "Always"
+    }
+}

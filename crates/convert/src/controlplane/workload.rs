@@ -45,7 +45,7 @@ impl<'a> Workload<'a> {
         let root: Field = object.read();
         let template = podwright_check::api::Workload::new(root)?.template;
         let pod = template.spec();
-        let sidecars = pod.init_containers().iter().filter(|&container| is_sidecar(container));
+        let sidecars = pod.init_containers().iter().filter(|&container| container.is_sidecar());
         let containers = pod.containers().iter().chain(sidecars).collect();
         let labels = Labels::new(glance(template.metadata().labels()));
         Some(Self { object, spec: root.child("spec"), template, pod, labels, containers })
@@ -60,10 +60,6 @@ impl<'a> Workload<'a> {
     }
 }
 
-fn is_sidecar(init_container: Container<'_>) -> bool {
-    init_container.restart_policy() == "Always"
-}
-
 pub(super) fn convert<'a>(
     workload: &Workload<'a>,
     around: &mut Surroundings<'a>,
@@ -71,7 +67,7 @@ pub(super) fn convert<'a>(
 ) -> Node {
     // It only tells the controller which pods are its own.
     cover(workload.spec.child("selector"));
-    for skipped in workload.pod.init_containers().iter().filter(|&container| !is_sidecar(container)) {
+    for skipped in workload.pod.init_containers().iter().filter(|&container| !container.is_sidecar()) {
         let message = format!("init container {} is left out: Control Plane has none", skipped.name());
         cx.skip(skipped, message).help("do its work in the main container's command");
     }

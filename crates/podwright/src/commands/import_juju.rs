@@ -5,9 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use podwright::check::manifest;
 use podwright::convert::juju::{self, Application, DeploymentType, ServiceSettings, ServiceType};
-use podwright::document::{Finding, Node};
 
 use super::importing;
 use crate::shell::input;
@@ -124,20 +122,13 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         units: args.units,
         service: args.service.into(),
         annotations: args.annotation.into_iter().collect(),
-        definitions: (!args.crds.is_empty()).then(|| read_objects(&args.crds, &mut findings)).transpose()?,
+        definitions: (!args.crds.is_empty())
+            .then(|| input::read_objects(&args.crds, &mut findings))
+            .transpose()?,
     };
     let imported = juju::import(spec, resources, &application, args.target.checker());
     findings.extend(imported.findings);
     args.output.write_objects(imported.objects, &findings)
-}
-
-fn read_objects(paths: &[PathBuf], findings: &mut Vec<Finding>) -> Result<Vec<Node>> {
-    let objects = input::read_all(paths)?.into_iter().flat_map(manifest::objects);
-    let root = |object: manifest::Object| {
-        findings.extend(object.findings);
-        object.root
-    };
-    Ok(objects.filter_map(root).collect())
 }
 
 impl From<ServiceArgs> for ServiceSettings {

@@ -17,8 +17,9 @@ use podwright::cluster::{Cluster, Resource};
 use podwright::document::{Finding, Node, Printable, Quoted};
 use tokio::sync::Notify;
 
-use crate::shell::cluster::{ClusterArgs, block_on, print_warning, read_objects};
+use crate::shell::cluster::{ClusterArgs, block_on, print_warning};
 use crate::shell::exit;
+use crate::shell::input::read_objects;
 use crate::shell::output::{self, OutputArgs};
 use crate::shell::profile::ProfileArgs;
 use crate::shell::signals::Signals;
@@ -201,8 +202,10 @@ impl Args {
                 let cluster = self.cluster.connect().await?;
                 (vec![cluster.get(resource, name).await?], Some(cluster))
             }
-            (None, Some(path)) => (only_template(read_objects(path, findings)?, findings)?, None),
-            (None, None) => (read_objects(self.file.as_deref().unwrap_or(Path::new("-")), findings)?, None),
+            (None, Some(path)) => (only_template(read_objects(&[path], findings)?, findings)?, None),
+            (None, None) => {
+                (read_objects(&[self.file.as_deref().unwrap_or(Path::new("-"))], findings)?, None)
+            }
         };
         let checker: Option<Checker> = cluster.is_none().then(|| self.target.checker());
         let plan = Plan::new(objects, &self.overrides(), checker.as_ref(), findings);

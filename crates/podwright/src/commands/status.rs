@@ -18,7 +18,8 @@ use podwright::document::view::View;
 use podwright::document::{Finding, Findings, Node, Printable, has_errors};
 use serde::Serialize;
 
-use crate::shell::cluster::{ClusterArgs, block_on, print_warning, read_objects};
+use crate::shell::cluster::{ClusterArgs, block_on, print_warning};
+use crate::shell::input::read_objects;
 use crate::shell::{exit, output};
 
 const AFTER_HELP: &str = "\
@@ -112,7 +113,7 @@ impl Args {
     fn report_on_file(&self, path: &Path) -> Result<ExitCode> {
         ensure!(!self.watch && self.selector.is_none(), "--watch and --selector need a cluster, not a file");
         let mut findings = Vec::new();
-        let objects = read_objects(path, &mut findings)?;
+        let objects = read_objects(&[path], &mut findings)?;
         let checker = Checker::default();
         let pods = objects.iter().filter(|object| Resource::of(object) == Some(Resource::POD));
         findings.extend(pods.flat_map(|pod| mistyped(pod, &checker)));

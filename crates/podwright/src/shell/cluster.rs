@@ -2,15 +2,13 @@
 
 use std::fmt::Display;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
-use podwright::check::manifest;
 use podwright::cluster::{Cluster, ConnectError, ConnectOptions};
-use podwright::document::{Finding, Node};
 
-use super::{input, output};
+use super::output;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Cluster")]
@@ -43,15 +41,6 @@ pub(crate) fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
     // A write to a pipe that nobody reads, or a look-up of a name, may never return.
     runtime.shutdown_background();
     Ok(result)
-}
-
-/// The objects at a path, with lists unpacked. What is wrong with their text joins `findings`.
-pub(crate) fn read_objects(path: &Path, findings: &mut Vec<Finding>) -> Result<Vec<Node>> {
-    let root = |mut object: manifest::Object| {
-        findings.append(&mut object.findings);
-        object.root
-    };
-    Ok(input::read(path)?.into_iter().flat_map(manifest::objects).filter_map(root).collect())
 }
 
 /// Writes `warning: ...` to standard error.

@@ -4,7 +4,7 @@ use podwright_document::Quoted;
 use podwright_document::view::View;
 
 use super::volumes::Volumes;
-use super::{Pod, declared, env, is_sidecar, mounts, ports, probes, resources, restarts, security};
+use super::{Pod, declared, env, mounts, ports, probes, resources, restarts, security};
 use crate::api::core_v1::Container;
 use crate::context::Context;
 use crate::names::Name;
@@ -26,7 +26,7 @@ pub(super) fn check(pod: Pod<'_>, volumes: &Volumes<'_>, cx: &mut Context<'_>) {
     }
     cx.unique_texts("container name", declared(spec).map(Container::name));
     for init in spec.init_containers().iter() {
-        container(pod, init, if is_sidecar(init) { Role::Sidecar } else { Role::Init }, volumes, cx);
+        container(pod, init, if init.is_sidecar() { Role::Sidecar } else { Role::Init }, volumes, cx);
     }
     for regular in spec.containers().iter() {
         container(pod, regular, Role::Regular, volumes, cx);

@@ -101,8 +101,3 @@ impl<'a> Pod<'a> {
 fn declared(spec: PodSpec<'_>) -> impl Iterator<Item = Container<'_>> + Clone {
     spec.init_containers().iter().chain(spec.containers().iter())
 }
-
-/// Whether this init container keeps running beside the others.
-fn is_sidecar(init: Container<'_>) -> bool {
-    init.restart_policy() == "Always"
-}

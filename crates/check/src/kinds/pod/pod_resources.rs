@@ -5,7 +5,7 @@ use podwright_document::Quoted;
 use podwright_document::view::{Text, View};
 
 use super::resources::{self, Amounts, HUGE_PAGES, millis};
-use super::{Pod, declared, is_sidecar};
+use super::{Pod, declared};
 use crate::api::QuantityField;
 use crate::api::core_v1::{Container, PodResourceClaim, PodSpec, ResourceRequirements};
 use crate::context::Context;
@@ -100,7 +100,7 @@ fn totals<'a>(spec: PodSpec<'a>, lists: fn(Container<'a>) -> Vec<Amounts<'a>>) -
             .collect()
     };
     let (mut running, mut peak) = (Totals::default(), Totals::default());
-    let init = spec.init_containers().iter().map(|container| (container, is_sidecar(container)));
+    let init = spec.init_containers().iter().map(|container| (container, container.is_sidecar()));
     for (container, keeps_running) in init.chain(spec.containers().iter().map(|container| (container, true)))
     {
         for (name, amount) in own(container) {
