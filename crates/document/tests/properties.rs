@@ -43,6 +43,15 @@ proptest! {
         }
     }
 
+    /// A tab, even in a comment, has the text respelt before it is parsed.
+    #[test]
+    fn respelling_changes_no_meaning(text in "([-a1é :#\n'\"|>\\[\\]{},?\\\\]|\n  |: |- |&a |\\*a |!!str ){0,12}") {
+        let read = |comment: &str| {
+            parse_str("in", &format!("#{comment}\nv: {text}")).into_iter().map(|it| it.root).collect::<Vec<_>>()
+        };
+        prop_assert_eq!(read(" "), read("\t"));
+    }
+
     #[test]
     fn any_text_gives_a_tree_or_a_finding_with_a_place(text in "([-a1é :#\n\r\t'\"&*!|>\\[\\]{},?]|---\n|<<: |&a |\\*a ){0,30}") {
         for document in parse_str("in", &text) {

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 
 use podwright_document::view::Field;
 use podwright_document::{
-    Document, Finding, Findings, Node, Sources, has_errors, limits, parse, parse_str, rules,
+    Document, Finding, Findings, Node, Sources, has_errors, limits, parse, parse_embedded, parse_str, rules,
 };
 use serde_json::{Value, json};
 
@@ -37,10 +37,45 @@ fn scalars_follow_yaml_1_1() {
 }
 
 #[test]
+fn text_is_folded_and_unescaped() {
+    for (text, expected) in [
+        ("v: a  \n  b\n\n\n  c", "a b\n\nc"),
+        ("v: ' it''s \n  \\n '", " it's \\n "),
+        ("v: \"a\\ \n  b\\\n  c\\t\\x41\\u00e9\\U0001F600\\N\"", "a  bc\tAé😀\u{85}"),
+        ("v: |\n\n  a\n   # b\n\n# c\n", "\na\n # b\n"),
+        ("v: >-\n  a\n  b\n\n  c\n   d\n  e\n", "a b\nc\n d\ne"),
+        ("v: >+\n  a\n\n", "a\n\n"),
+        ("v: |\nw: 1", ""),
+    ] {
+        assert_eq!(values(text)[0]["v"], expected, "{text}");
+    }
+    assert_eq!(values("v:\n  - w: |1\n      a\n"), [json!({"v": [{"w": " a\n"}]})]);
+}
+
+#[test]
+fn a_pair_in_a_list_keeps_all_of_its_value() {
+    assert_eq!(values("[a: {b: 1, c: 2}, d: 3]"), [json!([{"a": {"b": 1, "c": 2}}, {"d": 3}])]);
+}
+
+#[test]
+fn a_document_in_a_string_follows_yaml_alone() {
+    let host = Node::from("---\n{url: http://a?b, c: \"\\/\\ud83d\\ude00\", d: &x.y 1, e: *x.y}");
+    let root = parse_embedded("inner", &host).unwrap().root.unwrap();
+    assert_eq!(serde_json::to_value(root).unwrap(), json!({"url": "http://a?b", "c": "/😀", "d": 1, "e": 1}));
+}
+
+#[test]
 fn what_only_kubectl_reads_is_read() {
     for (text, expected) in [
         ("v:\n|-\n  a\nw: 1", json!("a")),
+        ("v: &x\n>\n  a\n", json!("a\n")),
         ("v: |2\n  \ta\n", json!("\ta\n")),
+        ("v: [\na, # one, [\n\"b\nc\"\n]\nw: 1", json!(["a", "b c"])),
+        ("v: 'a\n\nb'\nw: {x\ny}", json!("a\nb")),
+        ("v: \"a\u{85}b\"", json!("a b")),
+        ("v: |\r\r\n  a\r\r\n  b\r\r\n", json!("a\nb\n")),
+        ("v: |+\n  a\n ", json!("a\n\n")),
+        ("v: 0b-1", json!(-1)),
         ("v: [cat, -]", json!(["cat", "-"])),
         ("v: {a: -, b: [-,-]}", json!({"a": "-", "b": ["-", "-"]})),
         ("v: [echo, usage:]", json!(["echo", "usage:"])),
@@ -61,15 +96,26 @@ fn what_kubectl_cannot_read_is_refused() {
     for (text, place) in [
         ("v: [--listen, :8080]", "1:15"),
         ("v: {url: http://a/b?c=d}", "1:10"),
-        ("v: \"a\\/b\"", "1:4"),
-        ("v: \"\\ud83d\\ude00\"", "1:4"),
-        ("v: &a.b 1\nw: *a.b", "2:4"),
+        ("v: \"a\\/b\"", "1:6"),
+        ("v: \"\\ud83d\\ude00\"", "1:5"),
+        ("v: &a.b 1\nw: *a.b", "1:4"),
         ("v: 1\n\t\nw: 2", "2:1"),
         ("v:\n  w: 1\n  \t# note\n", "3:3"),
         ("v: 'a'\n    \t\n", "2:5"),
         ("v:\n-\ta", "2:2"),
         ("v: |\n  \ta\n", "2:3"),
         ("v:\n\tw: 1", "2:1"),
+        ("v: [a,, b]", "1:7"),
+        ("v: [[a] [b]]", "1:9"),
+        ("v: [a # note\n b]", "2:2"),
+        ("v: {a\n : b}", "2:2"),
+        ("v: [>]", "1:5"),
+        ("v: !a!b 1", "1:4"),
+        ("v: \"\u{1b}\"", "1:5"),
+        ("v: \"a\\qb\"", "1:6"),
+        ("v: \"a\nw: \"b\"", "1:4"),
+        ("v: |\n    a\n# note\n    b", "4:5"),
+        ("v: |\n  a\u{2028}b\nw: 1", "2:5"),
     ] {
         let finding = only_finding(text.as_bytes());
         assert_eq!(
@@ -161,6 +207,25 @@ fn input_past_a_limit_is_refused() {
     }
     let endless = only_finding(io::repeat(b'a'));
     assert!(endless.message.contains(&format!("{} MiB", limits::DOCUMENT_BYTES >> 20)), "{endless:?}");
+}
+
+#[test]
+fn nesting_of_any_depth_is_refused_on_a_small_stack() {
+    for open in ["[", "- ", "? ", "[\"]\", ", "[ # ]\n", "[a: ", "[!<]> ", "- ? "] {
+        for depth in [limits::DEPTH + 2, 240, 490, 2000, 50_000] {
+            let text = open.repeat(depth) + "1" + &"]".repeat(if open.starts_with('[') { depth } else { 0 });
+            let reader = std::thread::Builder::new().stack_size(2 << 20);
+            let finding = reader.spawn(move || only_finding(text.as_bytes())).unwrap().join().unwrap();
+            assert_eq!(finding.rule.name(), "input-limit", "{depth} of {open:?}");
+        }
+    }
+}
+
+#[test]
+fn punctuation_in_text_is_not_nesting() {
+    let deep = "[- {".repeat(5000);
+    let read = &values(format!("a: '{deep}'\nb: \"{deep}\"\nc: x\n  {deep}\nd: |-\n  {deep}\n# {deep}"))[0];
+    assert_eq!(read, &json!({"a": deep, "b": deep, "c": format!("x {deep}"), "d": deep}));
 }
 
 #[test]

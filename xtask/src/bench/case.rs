@@ -34,7 +34,7 @@ pub(super) enum Program {
 /// A part of the work, on one core. Each includes the reading, and the last two the parsing.
 #[derive(Clone, Copy)]
 pub(super) enum Stage {
-    Events,
+    Syntax,
     Parse,
     Check,
     Write,
@@ -90,7 +90,7 @@ impl Case {
 impl Stage {
     fn name(self) -> &'static str {
         match self {
-            Self::Events => "events",
+            Self::Syntax => "syntax",
             Self::Parse => "parse",
             Self::Check => "check",
             Self::Write => "write",
@@ -100,7 +100,7 @@ impl Stage {
 
     pub(super) fn label(self) -> &'static str {
         match self {
-            Self::Events => "YAML parser alone",
+            Self::Syntax => "YAML parser alone",
             Self::Parse => "library: `parse`",
             Self::Check => "library: `parse`, `Checker::check`",
             Self::Write => "library: `parse`, `to_yaml`",

@@ -32,13 +32,13 @@ pub(super) fn cases(args: &Args) -> Result<Vec<Case>> {
             Case::new(format!("check: {files} files"), &format!("check -k 1.34 {TREE}"), move |folder| {
                 manifests.write_tree(&folder.join(TREE), files)
             });
-        with_peer(case, &[TREE]).stage(Stage::Events, TREE)
+        with_peer(case, &[TREE]).stage(Stage::Syntax, TREE)
     };
 
-    let stages = [Stage::Events, Stage::Parse, Stage::Check, Stage::Write];
+    let stages = [Stage::Syntax, Stage::Parse, Stage::Check, Stage::Write];
     let from_usual = [
         file("one small file", &usual, 1),
-        file("4 MB stream", &usual, 4 * MB).stage(Stage::Events, FILE),
+        file("4 MB stream", &usual, 4 * MB).stage(Stage::Syntax, FILE),
         stages.into_iter().fold(file("40 MB stream", &usual, 40 * MB), |case, stage| case.stage(stage, FILE)),
         stream("400 MB on stdin", "-", &usual, 400 * MB).stdin(FILE),
         tree(1_000),

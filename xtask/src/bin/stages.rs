@@ -1,6 +1,6 @@
 //! One part of the work of `podwright check`, on one core, for the benchmark to time.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Stage {
-    Events,
+    Syntax,
     Parse,
     Check,
     Write,
@@ -34,7 +34,7 @@ fn main() -> Result<()> {
         let entry = entry?;
         if entry.file_type().is_some_and(|sort| sort.is_file()) {
             match stage {
-                Stage::Events => events(entry.path()),
+                Stage::Syntax => syntax(entry.path()),
                 Stage::Parse => for_each_tree(entry.path(), |_| ()),
                 Stage::Check => for_each_tree(entry.path(), |root| checker.check(root)),
                 Stage::Write => for_each_tree(entry.path(), to_yaml),
@@ -45,12 +45,12 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The floor: the parser's events, thrown away.
-fn events(path: &Path) -> Result<()> {
-    let text = fs::read_to_string(path)?;
-    let options = granit_parser::options! { emit_comments: false };
-    for event in granit_parser::Parser::new_from_str_with_options(&text, options) {
-        black_box(event?);
+/// The floor: the parser's own tree of each document, thrown away.
+fn syntax(path: &Path) -> Result<()> {
+    let mut arena = oxc_yaml_parser::Allocator::default();
+    for source in Sources::new("input", File::open(path)?) {
+        arena.reset();
+        black_box(oxc_yaml_parser::Parser::new(&arena, source?.text()).parse()?);
     }
     Ok(())
 }

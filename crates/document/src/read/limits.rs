@@ -36,7 +36,7 @@ impl Budget {
         match (depth > DEPTH, self.values > VALUES) {
             (false, false) => Ok(()),
             (true, _) => Err(too_deep(at())),
-            (_, true) => Err(split_up(at(), format!("the document has more than {VALUES} values"))),
+            (_, true) => Err(too_many_values(at())),
         }
     }
 
@@ -52,6 +52,10 @@ impl Budget {
 pub(super) fn too_large(source: &Arc<Source>) -> Fatal {
     let message = format!("the document is larger than {} MiB; reading stopped here", DOCUMENT_BYTES >> 20);
     split_up(source.origin(0..0), message)
+}
+
+pub(super) fn too_many_values(at: Origin) -> Fatal {
+    split_up(at, format!("the document has more than {VALUES} values"))
 }
 
 pub(super) fn too_deep(at: Origin) -> Fatal {

@@ -18,9 +18,13 @@ pub(super) struct Mapping {
 }
 
 impl Mapping {
+    pub(super) fn with_capacity(entries: usize) -> Self {
+        Self { entries: Vec::with_capacity(entries), merged: Vec::new() }
+    }
+
     #[inline]
-    pub(super) fn push(&mut self, entry: Entry) -> &mut Entry {
-        self.entries.push_mut(entry)
+    pub(super) fn push(&mut self, entry: Entry) {
+        self.entries.push(entry);
     }
 
     pub(super) fn merge(&mut self, map: Map) {

@@ -1,15 +1,12 @@
 //! From bytes to trees.
 
-mod dialect;
 mod json;
 pub mod limits;
 mod mapping;
-mod repair;
 pub mod rules;
 mod scalar;
 mod split;
 mod yaml;
-mod yaml_errors;
 
 use std::sync::Arc;
 

@@ -45,6 +45,10 @@ fn number(text: &str) -> Option<Value> {
 }
 
 fn integer(text: &str) -> Option<Value> {
+    // Only here may a sign follow the prefix.
+    if let Some(signed) = text.strip_prefix("0b").filter(|digits| digits.starts_with(['+', '-'])) {
+        return i64::from_str_radix(signed, 2).ok().map(Value::Int);
+    }
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (radix, digits) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, unsigned.get(2..)?),

@@ -1,0 +1,223 @@
+//! Building a tree from the parser's.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use compact_str::CompactString;
+use oxc_yaml_parser::ast::{self, Content, FlowSequenceEntry, MappingItem};
+
+use super::anchors::Anchors;
+use super::input::{Input, range};
+use super::{dialect, errors, tags, text};
+use crate::read::Fatal;
+use crate::read::limits::Budget;
+use crate::read::mapping::Mapping;
+use crate::read::rules::{ENCODING, SYNTAX};
+use crate::read::scalar::{key_text, plain_scalar};
+use crate::{Entry, Finding, Node, Origin, Value, source};
+
+pub(super) fn build(
+    input: &Input<'_>,
+    root: &ast::Node<'_>,
+    findings: &mut Vec<Finding>,
+) -> Result<Node, Fatal> {
+    let anchors = Anchors::new(input.source.text().len());
+    let place = Place { depth: 0, parent: Input::START, is_in_brackets: false };
+    Builder { input, anchors, budget: Budget::default(), findings }.node(root, place)
+}
+
+struct Builder<'a> {
+    input: &'a Input<'a>,
+    anchors: Anchors<'a>,
+    budget: Budget,
+    findings: &'a mut Vec<Finding>,
+}
+
+/// What surrounds a node.
+#[derive(Clone, Copy)]
+struct Place {
+    depth: usize,
+    /// Where the list or map that holds it starts.
+    parent: usize,
+    is_in_brackets: bool,
+}
+
+impl Place {
+    fn inside(self, parent: &Range<usize>, is_in_brackets: bool) -> Self {
+        Self { depth: self.depth + 1, parent: parent.start, is_in_brackets }
+    }
+}
+
+impl<'a> Builder<'a> {
+    fn node(&mut self, node: &ast::Node<'_>, place: Place) -> Result<Node, Fatal> {
+        let Some(anchor) = node.props.anchor else { return self.content(node, place) };
+        let name = dialect::anchor_name(self.input, anchor.span)?;
+        self.anchors.open(name);
+        let built = self.content(node, place)?;
+        self.anchors.close(name, &built)?;
+        Ok(built)
+    }
+
+    /// A node, or the null that stands where `after` ends.
+    fn optional(
+        &mut self,
+        node: Option<&ast::Node<'_>>,
+        after: Range<usize>,
+        place: Place,
+    ) -> Result<Node, Fatal> {
+        if let Some(node) = node {
+            return self.node(node, place);
+        }
+        let origin = self.input.origin(after.end..after.end);
+        self.budget.admit(place.depth, || origin.clone())?;
+        Ok(Node { value: Value::Null, origin })
+    }
+
+    fn content(&mut self, node: &ast::Node<'_>, place: Place) -> Result<Node, Fatal> {
+        let (input, mut span) = (self.input, range(node.content.span()));
+        self.budget.admit(place.depth, || input.origin(span.clone()))?;
+        let tag = node.props.tag.map(|tag| dialect::tag(input, tag.span)).transpose()?;
+        let inside_quotes = span.start + 1..span.end.saturating_sub(1);
+        let value = match &node.content {
+            Content::Plain(plain) => {
+                if place.is_in_brackets {
+                    dialect::unquoted_in_brackets(input, span.clone())?;
+                }
+                let written = input.slice(span.clone());
+                // Respelling puts all that is between brackets on one line.
+                let may_wrap = plain.multiline || place.is_in_brackets && written.contains(['\n', '\r']);
+                self.scalar(
+                    if may_wrap { text::unquoted(written).into() } else { written.into() },
+                    true,
+                    tag,
+                    &span,
+                )?
+            }
+            Content::QuoteSingle(_) => {
+                self.scalar(text::single_quoted(input.slice(inside_quotes)), false, tag, &span)?
+            }
+            Content::QuoteDouble(_) => {
+                self.scalar(text::double_quoted(input, inside_quotes)?, false, tag, &span)?
+            }
+            Content::BlockLiteral(block) | Content::BlockFolded(block) => {
+                let is_folded = matches!(node.content, Content::BlockFolded(_));
+                let text = text::block(input, block, is_folded, input.column(place.parent));
+                span = text::block_span(input, block);
+                self.scalar(text.into(), false, tag, &span)?
+            }
+            Content::Mapping(map) => self.mapping(&map.children, place.inside(&span, false))?,
+            Content::Sequence(list) => {
+                let (mut items, place) =
+                    (Vec::with_capacity(list.children.len()), place.inside(&span, false));
+                for item in &list.children {
+                    items.push(self.optional(item.content.as_deref(), range(item.span), place)?);
+                }
+                Value::List(items)
+            }
+            Content::FlowMapping(map) => {
+                dialect::commas(input, map.span, map.children.iter().map(|pair| pair.span))?;
+                self.mapping(&map.children, place.inside(&span, true))?
+            }
+            Content::FlowSequence(list) => self.list_in_brackets(list, place.inside(&span, true))?,
+            Content::Alias(alias) => {
+                let name = dialect::anchor_name(input, alias.span)?;
+                return self.anchors.copy(name, input.origin(span), place.depth);
+            }
+        };
+        Ok(Node { value, origin: input.origin(span) })
+    }
+
+    fn list_in_brackets(&mut self, list: &ast::FlowSequence<'_>, place: Place) -> Result<Value, Fatal> {
+        let span_of = |entry: &FlowSequenceEntry<'_>| match entry {
+            FlowSequenceEntry::Item(item) => item.span,
+            FlowSequenceEntry::Pair(pair) => pair.span,
+        };
+        dialect::commas(self.input, list.span, list.children.iter().map(span_of))?;
+        let mut items = Vec::with_capacity(list.children.len());
+        for entry in &list.children {
+            items.push(match entry {
+                FlowSequenceEntry::Item(item) => self.node(item, place)?,
+                FlowSequenceEntry::Pair(pair) => {
+                    let (span, pairs) = (range(pair.span), std::slice::from_ref(&**pair));
+                    let value = self.mapping(pairs, place.inside(&span, true))?;
+                    Node { value, origin: self.input.origin(span) }
+                }
+            });
+        }
+        Ok(Value::List(items))
+    }
+
+    fn mapping(&mut self, pairs: &[MappingItem<'_>], place: Place) -> Result<Value, Fatal> {
+        let mut mapping = Mapping::with_capacity(pairs.len());
+        for pair in pairs {
+            dialect::key_on_one_line(self.input, pair)?;
+            if place.is_in_brackets {
+                dialect::colon_is_apart(self.input, pair)?;
+            }
+            let start = range(pair.span).start;
+            let Node { value: key, origin: key_origin } =
+                self.optional(pair.key_content(), start..start, place)?;
+            let Some(key) = key_text(key) else { return Err(errors::unusable_key(key_origin)) };
+            let node = self.optional(pair.value_content(), range(pair.span), place)?;
+            if self.is_merge(&key, pair) {
+                merge(&mut mapping, node, &key_origin)?;
+            } else {
+                mapping.push(Entry { key, key_origin, node });
+            }
+        }
+        Ok(Value::Map(mapping.finish(&self.budget, self.findings)))
+    }
+
+    fn is_merge(&self, key: &CompactString, pair: &MappingItem<'_>) -> bool {
+        key == "<<"
+            && pair.key_content().is_some_and(|key| match key.props.tag {
+                Some(tag) => tags::keeps_merge(self.input.slice(range(tag.span))),
+                None => matches!(key.content, Content::Plain(_)),
+            })
+    }
+
+    #[inline]
+    fn scalar(
+        &mut self,
+        text: Cow<'_, str>,
+        is_plain: bool,
+        tag: Option<&str>,
+        span: &Range<usize>,
+    ) -> Result<Value, Fatal> {
+        let error = |rule, message| Finding::error(rule, self.input.origin(span.clone()), message);
+        if self.input.source.content == source::Content::Damaged && text.contains(char::REPLACEMENT_CHARACTER)
+        {
+            let finding = error(ENCODING, "this value has bytes that are not UTF-8");
+            self.findings
+                .push(finding.with_help("save the file as UTF-8; kubectl would replace those bytes"));
+        }
+        let typed = match tag {
+            None if is_plain => plain_scalar(&text),
+            None => None,
+            Some(tag) => tags::tagged(&text, tag).map_err(|message| error(SYNTAX, message))?,
+        };
+        match typed {
+            Some(Value::Float(float)) if !float.is_finite() => {
+                let finding = error(SYNTAX, "JSON cannot hold an infinite number or NaN");
+                Err(finding.with_help("put it in quotes if it is text").into())
+            }
+            Some(typed) => Ok(typed),
+            None => Ok(Value::Text(text.into())),
+        }
+    }
+}
+
+/// `<<: map` or `<<: [map, ...]`, where the first map to have a key wins.
+fn merge(mapping: &mut Mapping, merged: Node, key: &Origin) -> Result<(), Fatal> {
+    let maps = match merged.value {
+        Value::List(maps) => maps,
+        _ => vec![merged],
+    };
+    for node in maps.into_iter().rev() {
+        let Value::Map(map) = node.value else {
+            return Err(Finding::error(SYNTAX, key.clone(), "`<<` needs a map or a list of maps").into());
+        };
+        mapping.merge(map);
+    }
+    Ok(())
+}
