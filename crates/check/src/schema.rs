@@ -117,7 +117,7 @@ impl Kind {
 
     /// Whether servers have it on by default: it is neither alpha nor beta.
     pub fn is_stable(&self) -> bool {
-        !self.api_version.contains("alpha") && !self.api_version.contains("beta")
+        self.api_version.trim_end_matches(|character: char| character.is_ascii_digit()).ends_with('v')
     }
 
     /// The API group, which is empty for the core group.
@@ -128,7 +128,11 @@ impl Kind {
 
 /// The `apps` of `apps/v1`.
 pub fn group_of(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
+    api_version
+        .bytes()
+        .position(|byte| byte == b'/')
+        .and_then(|end| api_version.get(..end))
+        .unwrap_or_default()
 }
 
 impl Object {

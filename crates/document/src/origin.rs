@@ -42,6 +42,18 @@ pub struct Line {
 
 impl Position {
     pub(crate) const START: Self = Self { line: 1, column: 1 };
+
+    /// The position after some UTF-8 that begins at this one. Either end may be inside a character.
+    pub(crate) fn after(self, text: &[u8]) -> Self {
+        let characters = |bytes: &[u8]| bytes.iter().filter(|byte| !matches!(byte, 0x80..0xc0)).count();
+        match memchr::memrchr(b'\n', text) {
+            Some(last) => Self {
+                line: self.line + memchr::memchr_iter(b'\n', text).count(),
+                column: 1 + text.get(last + 1..).map_or(0, characters),
+            },
+            None => Self { column: self.column + characters(text), ..self },
+        }
+    }
 }
 
 impl Origin {
@@ -86,7 +98,7 @@ impl Origin {
     /// The position in the real file.
     pub fn position(&self) -> Option<Position> {
         let outer = self.in_file();
-        Some(outer.source()?.locate(outer.span().start).0)
+        Some(outer.source()?.position(outer.span().start))
     }
 
     /// Keeps this text out of every excerpt and message, and so too a string that holds it.
@@ -108,18 +120,18 @@ impl Origin {
     pub fn line(&self) -> Option<Line> {
         let source = self.source()?;
         let Range { start, end } = self.span();
-        let (position, line) = source.locate(start);
+        let (position, (line, is_whole)) = (source.position(start), source.line_around(start, EXCERPT_REACH));
         let start = start.min(line.end);
-        let from = source.text().ceil_char_boundary(start.saturating_sub(EXCERPT_REACH).max(line.start));
-        let to = source.text().floor_char_boundary((start + EXCERPT_REACH).min(line.end));
-        let is_whole = from == line.start && to == line.end && position.column - 1 <= start - from;
+        let end = end.clamp(start, line.end);
+        // A document may begin in the middle of a line.
+        let is_whole = is_whole && position.column - 1 <= start - line.start;
 
-        let end = end.clamp(start, to.max(start));
-        let mut text = masked(source, from..start);
+        let (secrets, mut text) = (source.secrets_in(&line), String::with_capacity(line.len()));
+        write_masked(source, line.start..start, &secrets, &mut text);
         let span_start = text.len();
-        text += &masked(source, start..end);
+        write_masked(source, start..end, &secrets, &mut text);
         let span = span_start..text.trim_end().len().max(span_start);
-        text += &masked(source, end..to);
+        write_masked(source, end..line.end, &secrets, &mut text);
         Some(Line { position, text, span, is_whole })
     }
 
@@ -133,16 +145,15 @@ impl Origin {
 }
 
 /// One `*` for each secret character, so that columns stay true.
-fn masked(source: &Source, span: Range<usize>) -> String {
-    let mut text = String::with_capacity(span.len());
+fn write_masked(source: &Source, span: Range<usize>, secrets: &[Range<usize>], text: &mut String) {
     let mut done = span.start;
-    for secret in source.secrets_in(&span) {
-        let (from, to) = (secret.start.max(done), secret.end.min(span.end));
-        text += source.slice(done..from);
+    for secret in secrets {
+        let (from, to) = (secret.start.clamp(done, span.end), secret.end.clamp(done, span.end));
+        *text += source.slice(done..from);
         text.extend(source.slice(from..to).chars().map(|_| '*'));
         done = to;
     }
-    text + source.slice(done..span.end)
+    *text += source.slice(done..span.end);
 }
 
 /// The same span of the same source.

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::{Origin, Position};
 
-/// The characters of a longer line are counted in blocks of this size.
-const BLOCK_BYTES: usize = 1024;
+/// Lines and columns are counted from the start of a block of this size.
+const BLOCK_BYTES: usize = 2048;
 
 /// The text of one document, and where in its file it begins.
 ///
@@ -18,9 +18,8 @@ pub struct Source {
     pub(crate) content: Content,
     host: Option<Origin>,
     secrets: Mutex<Secrets>,
-    line_starts: OnceLock<Vec<usize>>,
-    /// The number of characters before each block, once a place far into a line is asked for.
-    block_starts: OnceLock<Vec<usize>>,
+    /// The position after each block, once a place beyond the first is asked for.
+    block_ends: OnceLock<Vec<Position>>,
 }
 
 /// What cutting the stream found out about a document.
@@ -42,8 +41,8 @@ struct Secrets {
 
 impl Source {
     pub(crate) fn new(name: Arc<str>, text: String, start: Position, content: Content) -> Self {
-        let (secrets, line_starts, block_starts) = Default::default();
-        Self { name, text, start, content, host: None, secrets, line_starts, block_starts }
+        let (secrets, block_ends) = Default::default();
+        Self { name, text, start, content, host: None, secrets, block_ends }
     }
 
     /// Text that is in no file, such as an argument, so that findings can still mark it.
@@ -83,39 +82,36 @@ impl Source {
         Origin::new(Arc::clone(self), span)
     }
 
-    /// The position of a byte offset in the file, and the span of its line without the line break.
-    pub(crate) fn locate(&self, offset: usize) -> (Position, Range<usize>) {
-        let starts = self.line_starts.get_or_init(|| {
-            let after_breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
-            std::iter::once(0).chain(after_breaks).collect()
-        });
-        let index = starts.partition_point(|&start| start <= offset).saturating_sub(1);
-        let start = starts.get(index).copied().unwrap_or(0);
-        let end = starts.get(index + 1).copied().unwrap_or(self.text.len());
-        let length = self.slice(start..end).trim_end_matches(['\r', '\n']).len();
-        let first_column = if index == 0 { self.start.column } else { 1 };
-        let column = first_column + self.count_characters(start..offset);
-        (Position { line: self.start.line + index, column }, start..start + length)
+    /// The position of a byte offset in the file.
+    ///
+    /// Takes constant time, since a file of JSON may be one line with a finding every few bytes.
+    pub(crate) fn position(&self, offset: usize) -> Position {
+        let offset = offset.min(self.text.len());
+        let block = offset / BLOCK_BYTES;
+        let block_ends = || {
+            let pass = |position: &mut Position, block: &[u8]| {
+                *position = position.after(block);
+                Some(*position)
+            };
+            self.text.as_bytes().chunks_exact(BLOCK_BYTES).scan(self.start, pass).collect()
+        };
+        let start =
+            block.checked_sub(1).and_then(|before| self.block_ends.get_or_init(block_ends).get(before));
+        start
+            .unwrap_or(&self.start)
+            .after(self.text.as_bytes().get(block * BLOCK_BYTES..offset).unwrap_or_default())
     }
 
-    /// Takes constant time, since a file of JSON may be one line with a finding every few bytes.
-    fn count_characters(&self, span: Range<usize>) -> usize {
-        if span.len() <= BLOCK_BYTES {
-            return self.slice(span).chars().count();
-        }
-        let boundary = |block: usize| self.text.floor_char_boundary(block * BLOCK_BYTES);
-        let starts = self.block_starts.get_or_init(|| {
-            let running_total = |total: &mut usize, block: usize| {
-                let length = self.slice(boundary(block)..boundary(block + 1)).chars().count();
-                Some(std::mem::replace(total, *total + length))
-            };
-            (0..=self.text.len() / BLOCK_BYTES).scan(0, running_total).collect()
-        });
-        let [start, end] = [span.start, span.end].map(|offset| {
-            let block = offset / BLOCK_BYTES;
-            starts.get(block).unwrap_or(&0) + self.slice(boundary(block)..offset).chars().count()
-        });
-        end.saturating_sub(start)
+    /// The line that holds `offset`, without its line break, as far as it lies within `reach` bytes.
+    /// Also whether that is all of it.
+    pub(crate) fn line_around(&self, offset: usize, reach: usize) -> (Range<usize>, bool) {
+        let from = self.text.ceil_char_boundary(offset.saturating_sub(reach));
+        let to = self.text.floor_char_boundary(offset.saturating_add(reach));
+        let start = memchr::memrchr(b'\n', self.slice(from..offset).as_bytes()).map(|at| from + at + 1);
+        let end = memchr::memchr(b'\n', self.slice(offset..to).as_bytes()).map(|at| offset + at);
+        let is_whole = (start.is_some() || from == 0) && (end.is_some() || to == self.text.len());
+        let start = start.unwrap_or(from);
+        (start..start + self.slice(start..end.unwrap_or(to)).trim_end_matches('\r').len(), is_whole)
     }
 
     pub(crate) fn slice(&self, span: Range<usize>) -> &str {

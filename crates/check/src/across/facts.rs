@@ -11,6 +11,7 @@ use super::place::{Place, Route};
 use super::ports::{self, Backend, Pods, ServicePorts};
 use crate::api::Workload;
 use crate::api::meta_v1::ObjectMeta;
+use crate::schema::group_of;
 
 /// What checks across objects need to know about one: a few hundred bytes, and none of its secret values.
 #[derive(Debug)]
@@ -45,7 +46,7 @@ impl Facts {
     pub fn of(root: &Node) -> Option<Self> {
         let object = Field::root(root);
         let metadata: ObjectMeta = object.get("metadata");
-        let group = object.get::<Text>("apiVersion").get()?.split_once('/').map_or("", |(group, _)| group);
+        let group = group_of(object.get::<Text>("apiVersion").get()?);
         let (kind, namespace) = (literal(object.get("kind"))?, metadata.namespace().as_str());
         let name = literal(metadata.name())?;
 
@@ -90,7 +91,7 @@ impl fmt::Display for Identity {
 
 /// The text, unless it is empty or yet to be filled in or decrypted.
 pub(super) fn literal(text: Text<'_>) -> Option<&str> {
-    text.get().filter(|text| !text.is_empty() && !text.contains(['$', '{', '[']))
+    text.get().filter(|text| !text.is_empty() && !text.bytes().any(|byte| matches!(byte, b'$' | b'{' | b'[')))
 }
 
 fn pod_spec_route(kind: &str) -> Route {

@@ -40,7 +40,7 @@ fn number(text: &str) -> Option<Value> {
     {
         return None;
     }
-    let digits: CompactString = text.split('_').collect();
+    let digits: CompactString = text.chars().filter(|&character| character != '_').collect();
     integer(&digits).or_else(|| digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float))
 }
 

@@ -2,17 +2,20 @@
 //! bounded memory, and one syntax error hides nothing else.
 
 use std::io::{self, Read};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use jiter::{Jiter, JiterErrorType, JsonErrorType};
+use memchr::memmem::Finder;
 
 use super::limits::DOCUMENT_BYTES;
 use crate::secrets::Preceding;
 use crate::source::Content;
 use crate::{Position, Source};
 
-const SMALLEST_READ: usize = 64 << 10;
+/// Most files end within the first read. A stream is soon read in larger steps.
+const FIRST_READ: usize = 4 << 10;
+const USUAL_READ: usize = 64 << 10;
 
 /// The documents of a YAML or JSON stream in UTF-8, or in UTF-16 with a byte order mark, not yet parsed.
 pub struct Sources<R> {
@@ -54,9 +57,9 @@ impl<R: Read> Sources<R> {
 
     /// Doubles what is buffered, so that searching it again each time stays linear.
     fn fill(&mut self) -> io::Result<()> {
+        let least = if self.buffer.capacity() == 0 { FIRST_READ } else { USUAL_READ };
         self.buffer.drain(..std::mem::take(&mut self.consumed));
-        let wanted =
-            self.buffer.len().min(DOCUMENT_BYTES.saturating_sub(self.buffer.len())).max(SMALLEST_READ);
+        let wanted = self.buffer.len().min(DOCUMENT_BYTES.saturating_sub(self.buffer.len())).max(least);
         self.buffer.reserve_exact(wanted);
         self.at_end = (&mut self.reader).take(wanted as u64).read_to_end(&mut self.buffer)? < wanted;
         Ok(())
@@ -76,7 +79,7 @@ impl<R: Read> Sources<R> {
             };
             Arc::new(Source::new(Arc::clone(&self.name), text, self.position, content))
         });
-        self.position = advance(self.position, taken);
+        self.position = self.position.after(taken);
         self.consumed += cut.length + cut.separator;
         source.inspect(|source| self.preceding.pass_on(source))
     }
@@ -112,17 +115,6 @@ impl<R: Read> Iterator for Sources<R> {
     }
 }
 
-fn advance(from: Position, over: &[u8]) -> Position {
-    let characters = |bytes: &[u8]| String::from_utf8_lossy(bytes).chars().count();
-    match memchr::memrchr(b'\n', over) {
-        Some(last) => Position {
-            line: from.line + memchr::memchr_iter(b'\n', over).count(),
-            column: 1 + over.get(last + 1..).map_or(0, characters),
-        },
-        None => Position { column: from.column + characters(over), ..from },
-    }
-}
-
 /// The end of the first document, or `None` if that takes more input.
 fn find_cut(rest: &[u8], at_end: bool) -> Option<Cut> {
     let yaml = |length, separator| Cut { length, separator, content: Content::Yaml };
@@ -135,7 +127,8 @@ fn find_cut(rest: &[u8], at_end: bool) -> Option<Cut> {
             Err(_) => flow_document_end(rest, at_end).map(|(length, separator)| yaml(length, separator)),
         };
     }
-    let separator = memchr::memmem::find_iter(rest, b"\n---").map(|at| at + 1);
+    static DASHES: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\n---"));
+    let separator = DASHES.find_iter(rest).map(|at| at + 1);
     let mut cuts =
         std::iter::once(0).chain(separator).filter_map(|at| Some(yaml(at, separator_at(rest, at, at_end)?)));
     cuts.next().or_else(|| at_end.then(|| yaml(rest.len(), 0)))

@@ -85,11 +85,12 @@ impl Feed {
         if self.passed_over.is_some() || !is_wanted {
             return Some(Ok(Vec::new()));
         }
-        let path = self.input.path()?;
-        let size = path.metadata().ok().filter(Metadata::is_file)?.len();
+        // Opening a pipe would wait for its writer.
+        let file = File::open(self.input.path().filter(|_| self.stream.is_none())?).ok()?;
+        let size = file.metadata().ok().filter(Metadata::is_file)?.len();
         (1..=SMALL_FILE_BYTES).contains(&size).then(|| {
             let mut bytes = Vec::with_capacity(size as usize);
-            File::open(path)?.take(size).read_to_end(&mut bytes)?;
+            file.take(size).read_to_end(&mut bytes)?;
             Sources::new(self.input.name(), bytes.as_slice()).collect()
         })
     }

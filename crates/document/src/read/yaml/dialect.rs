@@ -7,7 +7,7 @@ use oxc_yaml_parser::ast::{Content, MappingItem, Node};
 
 use super::errors::{self, COLON_HELP, COLON_MESSAGE};
 use super::input::{Input, range};
-use super::tags;
+use super::{tags, text};
 use crate::read::Fatal;
 
 /// The items of a list or map in brackets need one comma between each two, and may have one at the end.
@@ -39,11 +39,18 @@ fn count_commas(input: &Input<'_>, gap: Range<usize>, most: usize) -> Result<usi
 }
 
 /// A key with no `?` before it has to end, colon and all, on the line where it starts.
-pub(super) fn key_on_one_line(input: &Input<'_>, pair: &MappingItem<'_>) -> Result<(), Fatal> {
-    if let (Some(key), Some(value)) = (&pair.key, &pair.value)
+#[inline]
+pub(super) fn key_on_one_line(
+    input: &Input<'_>,
+    pair: &MappingItem<'_>,
+    is_in_brackets: bool,
+) -> Result<(), Fatal> {
+    // The parser sees to the rest, where respelling hides no line break from it.
+    if (is_in_brackets || !matches!(pair.key_content(), Some(Node { content: Content::Plain(_), .. })))
+        && let (Some(key), Some(value)) = (&pair.key, &pair.value)
         && let colon = range(value.span).start
         && !key.explicit
-        && input.slice(range(key.span).start..colon).bytes().any(|byte| matches!(byte, b'\n' | b'\r'))
+        && text::has_break(input.slice(range(key.span).start..colon))
         && input.is_for_kubectl()
     {
         return Err(input.refuse(colon..colon + 1, COLON_MESSAGE, COLON_HELP));

@@ -76,7 +76,7 @@ pub(super) fn block_starts_with_tab(input: &Input<'_>, at: usize) -> Fatal {
 fn at_line(input: &Input<'_>, at: usize, message: String, usual_help: Option<&str>) -> Fatal {
     let (source, text) = (input.source, input.source.text());
     let start = text.floor_char_boundary(input.offset(at).min(text.trim_end().len()));
-    let span = source.locate(start).1;
+    let span = source.line_around(start, text.len()).0;
     let lines = [source.slice(0..span.start).lines().next_back().unwrap_or_default(), source.slice(span)];
     let help = match lines {
         [_, line] if line.contains("{{") => Some(UNRENDERED),
@@ -107,6 +107,19 @@ pub(super) fn control_character(source: &Arc<Source>, at: usize) -> Fatal {
     source.mark_secret(0..source.text().len());
     let message = "the text has NUL bytes: it is binary, UTF-32, or UTF-16 with no byte order mark";
     Finding::error(ENCODING, source.origin(nul..nul + 1), message).with_help("save the file as UTF-8").into()
+}
+
+#[cold]
+pub(super) fn not_utf8(at: &Origin) -> Finding {
+    Finding::error(ENCODING, at.clone(), "this value has bytes that are not UTF-8")
+        .with_help("save the file as UTF-8; kubectl would replace those bytes")
+}
+
+#[cold]
+pub(super) fn not_finite(at: Origin) -> Fatal {
+    Finding::error(SYNTAX, at, "JSON cannot hold an infinite number or NaN")
+        .with_help("put it in quotes if it is text")
+        .into()
 }
 
 pub(super) fn second_document(at: Origin) -> Fatal {

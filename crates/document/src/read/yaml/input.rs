@@ -19,6 +19,8 @@ const FEW_BYTES: usize = 64 << 10;
 pub(super) struct Input<'a> {
     pub(super) source: &'a Arc<Source>,
     text: String,
+    /// How much of the user's text is left out before `text`.
+    heading: usize,
     is_ordinary: bool,
 }
 
@@ -30,8 +32,10 @@ impl<'a> Input<'a> {
         let written = source.text();
         // kubectl ends a file's last line, which a block of text on it then keeps.
         let ending = if source.host().is_some() || written.ends_with('\n') { "" } else { "\n" };
-        let mut text = [PREAMBLE, written, ending].concat();
+
         let Census { openers, has_rare_bytes } = Census::of(written);
+        let body = if has_rare_bytes { written } else { after_heading(written) };
+        let mut text = [PREAMBLE, body, ending].concat();
         let mut is_ordinary = openers <= FEW_OPENERS && written.len() <= FEW_BYTES;
         if has_rare_bytes {
             if let Some(at) = written.find(is_control) {
@@ -43,7 +47,7 @@ impl<'a> Input<'a> {
                 text = text.replace('\u{85}', "\r\n");
             }
         }
-        Ok(Self { source, text, is_ordinary })
+        Ok(Self { source, text, heading: written.len() - body.len(), is_ordinary })
     }
 
     pub(super) fn text(&self) -> &str {
@@ -95,7 +99,7 @@ impl<'a> Input<'a> {
     /// The offset in the user's text.
     #[inline]
     pub(super) fn offset(&self, at: usize) -> usize {
-        at.saturating_sub(Self::START).min(self.source.text().len())
+        (at.saturating_sub(Self::START) + self.heading).min(self.source.text().len())
     }
 
     #[inline]
@@ -112,6 +116,16 @@ impl<'a> Input<'a> {
 #[inline]
 pub(super) fn range(span: oxc_yaml_parser::Span) -> Range<usize> {
     span.start as usize..span.end as usize
+}
+
+/// Many files open with a licence, and the parser steps through comments a byte at a time.
+fn after_heading(mut text: &str) -> &str {
+    while text.starts_with(['#', '\n', '\r'])
+        && let Some(rest) = memchr::memchr2(b'\n', b'\r', text.as_bytes()).and_then(|end| text.get(end + 1..))
+    {
+        text = rest;
+    }
+    text
 }
 
 struct Census {

@@ -94,6 +94,10 @@ fn body(input: &Input<'_>, block: &BlockScalar) -> Range<usize> {
     start..input.text().ceil_char_boundary(block.content_end as usize).max(start)
 }
 
+pub(super) fn has_break(text: &str) -> bool {
+    text.bytes().any(|byte| matches!(byte, b'\n' | b'\r'))
+}
+
 /// What follows the line break at the start of `text`.
 fn after_break(text: &str) -> Option<&str> {
     // kubectl takes one CR off the end of a line before its parser takes another.

@@ -1,6 +1,5 @@
 //! Building a tree from the parser's.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use compact_str::CompactString;
@@ -12,7 +11,7 @@ use super::{dialect, errors, tags, text};
 use crate::read::Fatal;
 use crate::read::limits::Budget;
 use crate::read::mapping::Mapping;
-use crate::read::rules::{ENCODING, SYNTAX};
+use crate::read::rules::SYNTAX;
 use crate::read::scalar::{key_text, plain_scalar};
 use crate::{Entry, Finding, Node, Origin, Value, source};
 
@@ -48,9 +47,28 @@ impl Place {
     }
 }
 
-impl<'a> Builder<'a> {
+impl Builder<'_> {
+    /// A node, or the null that stands at the offset `absent`.
+    #[inline]
+    fn optional(&mut self, node: Option<&ast::Node<'_>>, absent: u32, place: Place) -> Result<Node, Fatal> {
+        if let Some(node) = node {
+            return self.node(node, place);
+        }
+        let origin = self.input.origin(absent as usize..absent as usize);
+        self.budget.admit(place.depth, || origin.clone())?;
+        Ok(Node { value: Value::Null, origin })
+    }
+
+    #[inline]
     fn node(&mut self, node: &ast::Node<'_>, place: Place) -> Result<Node, Fatal> {
-        let Some(anchor) = node.props.anchor else { return self.content(node, place) };
+        match node.props.anchor {
+            Some(anchor) => self.anchored(anchor, node, place),
+            None => self.content(node, place),
+        }
+    }
+
+    #[cold]
+    fn anchored(&mut self, anchor: ast::Anchor, node: &ast::Node<'_>, place: Place) -> Result<Node, Fatal> {
         let name = dialect::anchor_name(self.input, anchor.span)?;
         self.anchors.open(name);
         let built = self.content(node, place)?;
@@ -58,73 +76,55 @@ impl<'a> Builder<'a> {
         Ok(built)
     }
 
-    /// A node, or the null that stands where `after` ends.
-    fn optional(
-        &mut self,
-        node: Option<&ast::Node<'_>>,
-        after: Range<usize>,
-        place: Place,
-    ) -> Result<Node, Fatal> {
-        if let Some(node) = node {
-            return self.node(node, place);
-        }
-        let origin = self.input.origin(after.end..after.end);
-        self.budget.admit(place.depth, || origin.clone())?;
-        Ok(Node { value: Value::Null, origin })
-    }
-
     fn content(&mut self, node: &ast::Node<'_>, place: Place) -> Result<Node, Fatal> {
-        let (input, mut span) = (self.input, range(node.content.span()));
+        let (input, span) = (self.input, range(node.content.span()));
         self.budget.admit(place.depth, || input.origin(span.clone()))?;
         let tag = node.props.tag.map(|tag| dialect::tag(input, tag.span)).transpose()?;
         let inside_quotes = span.start + 1..span.end.saturating_sub(1);
         let value = match &node.content {
             Content::Plain(plain) => {
+                let written = input.slice(span.clone());
                 if place.is_in_brackets {
                     dialect::unquoted_in_brackets(input, span.clone())?;
                 }
-                let written = input.slice(span.clone());
                 // Respelling puts all that is between brackets on one line.
-                let may_wrap = plain.multiline || place.is_in_brackets && written.contains(['\n', '\r']);
-                self.scalar(
-                    if may_wrap { text::unquoted(written).into() } else { written.into() },
-                    true,
-                    tag,
-                    &span,
-                )?
+                return match plain.multiline || place.is_in_brackets && text::has_break(written) {
+                    true => self.scalar(&text::unquoted(written), true, tag, span),
+                    false => self.scalar(written, true, tag, span),
+                };
             }
             Content::QuoteSingle(_) => {
-                self.scalar(text::single_quoted(input.slice(inside_quotes)), false, tag, &span)?
+                return self.scalar(&text::single_quoted(input.slice(inside_quotes)), false, tag, span);
             }
             Content::QuoteDouble(_) => {
-                self.scalar(text::double_quoted(input, inside_quotes)?, false, tag, &span)?
+                return self.scalar(&text::double_quoted(input, inside_quotes)?, false, tag, span);
             }
-            Content::BlockLiteral(block) | Content::BlockFolded(block) => {
-                let is_folded = matches!(node.content, Content::BlockFolded(_));
+            content @ (Content::BlockLiteral(block) | Content::BlockFolded(block)) => {
+                let is_folded = matches!(content, Content::BlockFolded(_));
                 let text = text::block(input, block, is_folded, input.column(place.parent));
-                span = text::block_span(input, block);
-                self.scalar(text.into(), false, tag, &span)?
+                return self.scalar(&text, false, tag, text::block_span(input, block));
+            }
+            Content::Alias(alias) => {
+                let name = dialect::anchor_name(input, alias.span)?;
+                return self.anchors.copy(name, input.origin(span), place.depth);
             }
             Content::Mapping(map) => self.mapping(&map.children, place.inside(&span, false))?,
-            Content::Sequence(list) => {
-                let (mut items, place) =
-                    (Vec::with_capacity(list.children.len()), place.inside(&span, false));
-                for item in &list.children {
-                    items.push(self.optional(item.content.as_deref(), range(item.span), place)?);
-                }
-                Value::List(items)
-            }
+            Content::Sequence(list) => self.list(list, place.inside(&span, false))?,
             Content::FlowMapping(map) => {
                 dialect::commas(input, map.span, map.children.iter().map(|pair| pair.span))?;
                 self.mapping(&map.children, place.inside(&span, true))?
             }
             Content::FlowSequence(list) => self.list_in_brackets(list, place.inside(&span, true))?,
-            Content::Alias(alias) => {
-                let name = dialect::anchor_name(input, alias.span)?;
-                return self.anchors.copy(name, input.origin(span), place.depth);
-            }
         };
         Ok(Node { value, origin: input.origin(span) })
+    }
+
+    fn list(&mut self, list: &ast::Sequence<'_>, place: Place) -> Result<Value, Fatal> {
+        let mut items = Vec::with_capacity(list.children.len());
+        for item in &list.children {
+            items.push(self.optional(item.content.as_deref(), item.span.end, place)?);
+        }
+        Ok(Value::List(items))
     }
 
     fn list_in_brackets(&mut self, list: &ast::FlowSequence<'_>, place: Place) -> Result<Value, Fatal> {
@@ -150,15 +150,15 @@ impl<'a> Builder<'a> {
     fn mapping(&mut self, pairs: &[MappingItem<'_>], place: Place) -> Result<Value, Fatal> {
         let mut mapping = Mapping::with_capacity(pairs.len());
         for pair in pairs {
-            dialect::key_on_one_line(self.input, pair)?;
+            dialect::key_on_one_line(self.input, pair, place.is_in_brackets)?;
             if place.is_in_brackets {
                 dialect::colon_is_apart(self.input, pair)?;
             }
-            let start = range(pair.span).start;
+
             let Node { value: key, origin: key_origin } =
-                self.optional(pair.key_content(), start..start, place)?;
+                self.optional(pair.key_content(), pair.span.start, place)?;
             let Some(key) = key_text(key) else { return Err(errors::unusable_key(key_origin)) };
-            let node = self.optional(pair.value_content(), range(pair.span), place)?;
+            let node = self.optional(pair.value_content(), pair.span.end, place)?;
             if self.is_merge(&key, pair) {
                 merge(&mut mapping, node, &key_origin)?;
             } else {
@@ -179,30 +179,27 @@ impl<'a> Builder<'a> {
     #[inline]
     fn scalar(
         &mut self,
-        text: Cow<'_, str>,
+        text: &str,
         is_plain: bool,
         tag: Option<&str>,
-        span: &Range<usize>,
-    ) -> Result<Value, Fatal> {
-        let error = |rule, message| Finding::error(rule, self.input.origin(span.clone()), message);
+        span: Range<usize>,
+    ) -> Result<Node, Fatal> {
+        let origin = self.input.origin(span);
         if self.input.source.content == source::Content::Damaged && text.contains(char::REPLACEMENT_CHARACTER)
         {
-            let finding = error(ENCODING, "this value has bytes that are not UTF-8");
-            self.findings
-                .push(finding.with_help("save the file as UTF-8; kubectl would replace those bytes"));
+            self.findings.push(errors::not_utf8(&origin));
         }
         let typed = match tag {
-            None if is_plain => plain_scalar(&text),
+            None if is_plain => plain_scalar(text),
             None => None,
-            Some(tag) => tags::tagged(&text, tag).map_err(|message| error(SYNTAX, message))?,
+            Some(tag) => {
+                tags::tagged(text, tag).map_err(|message| Finding::error(SYNTAX, origin.clone(), message))?
+            }
         };
         match typed {
-            Some(Value::Float(float)) if !float.is_finite() => {
-                let finding = error(SYNTAX, "JSON cannot hold an infinite number or NaN");
-                Err(finding.with_help("put it in quotes if it is text").into())
-            }
-            Some(typed) => Ok(typed),
-            None => Ok(Value::Text(text.into())),
+            Some(Value::Float(float)) if !float.is_finite() => Err(errors::not_finite(origin)),
+            Some(value) => Ok(Node { value, origin }),
+            None => Ok(Node { value: Value::Text(text.into()), origin }),
         }
     }
 }
