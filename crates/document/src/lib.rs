@@ -26,6 +26,7 @@
 mod bookmark;
 mod finding;
 mod findings;
+mod map;
 mod node;
 mod origin;
 mod path;
@@ -40,7 +41,8 @@ mod write;
 pub use bookmark::Bookmark;
 pub use finding::{Finding, Related, Rule, Severity, has_errors};
 pub use findings::{Draft, Findings};
-pub use node::{Entry, Map, Node, NodeId, Value};
+pub use map::{Entry, Map};
+pub use node::{Node, NodeId, Value};
 pub use origin::{Line, Origin, Position};
 pub use path::{FieldPath, Lookup, Step};
 pub use read::{

@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 
-use crate::Origin;
+use crate::{Entry, Map, Origin};
 
 /// A value and the place that it came from. Two nodes are equal when their values are.
 #[derive(Clone, Default)]
@@ -33,23 +33,6 @@ pub enum Value {
     List(Vec<Node>),
     /// A mapping.
     Map(Map),
-}
-
-/// A mapping that keeps its keys in order. Look-up is linear, which is fastest for an object's few fields.
-#[derive(Clone, Debug, Default)]
-pub struct Map {
-    entries: Vec<Entry>,
-}
-
-/// One key of a [`Map`] and its value.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    /// The key.
-    pub key: CompactString,
-    /// Where the key was written.
-    pub key_origin: Origin,
-    /// The value.
-    pub node: Node,
 }
 
 /// Tells the nodes of a tree apart for as long as the tree is neither moved nor changed.
@@ -85,6 +68,7 @@ impl Node {
     }
 
     /// The value of `key`, if this is a map that has it.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.as_map()?.get(key)
     }
@@ -156,7 +140,7 @@ impl Node {
 
     /// The entries of a map. Anything else has none.
     pub fn entries(&self) -> &[Entry] {
-        self.as_map().map_or(&[], |map| &map.entries)
+        self.as_map().map_or(&[], Map::entries)
     }
 
     /// A list's items or a map's values.
@@ -179,89 +163,6 @@ impl Node {
             Value::List(_) => "a list",
             Value::Map(_) => "a map",
         }
-    }
-}
-
-impl Entry {
-    /// An entry whose key nobody wrote.
-    pub fn new(key: impl Into<CompactString>, value: impl Into<Node>) -> Self {
-        Self { key: key.into(), key_origin: Origin::GENERATED, node: value.into() }
-    }
-}
-
-impl Map {
-    /// The entry for `key`.
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.key == key)
-    }
-
-    /// The value of `key`.
-    pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entry(key).map(|entry| &entry.node)
-    }
-
-    /// The value of `key`, to change.
-    pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
-        self.entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.node)
-    }
-
-    /// Sets `key`, in its old place if it has one.
-    pub fn insert(&mut self, key: &str, value: impl Into<Node>) {
-        match self.get_mut(key) {
-            Some(node) => *node = value.into(),
-            None => self.entries.push(Entry::new(key, value)),
-        }
-    }
-
-    /// Takes `key` out.
-    pub fn remove(&mut self, key: &str) -> Option<Entry> {
-        let index = self.entries.iter().position(|entry| entry.key == key)?;
-        Some(self.entries.remove(index))
-    }
-
-    /// The entries, in order.
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
-    }
-
-    /// The entries, to change. Keys must stay distinct.
-    pub fn entries_mut(&mut self) -> &mut Vec<Entry> {
-        &mut self.entries
-    }
-}
-
-/// The caller vouches that the keys are distinct.
-impl From<Vec<Entry>> for Map {
-    fn from(entries: Vec<Entry>) -> Self {
-        Self { entries }
-    }
-}
-
-/// The caller vouches that the keys are distinct.
-impl FromIterator<Entry> for Map {
-    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
-        Self { entries: entries.into_iter().collect() }
-    }
-}
-
-impl IntoIterator for Map {
-    type Item = Entry;
-    type IntoIter = std::vec::IntoIter<Entry>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.entries.into_iter()
-    }
-}
-
-/// Order does not count.
-impl PartialEq for Map {
-    fn eq(&self, other: &Self) -> bool {
-        fn sorted(map: &Map) -> Vec<(&str, &Node)> {
-            let mut pairs: Vec<_> = map.entries.iter().map(|entry| (&*entry.key, &entry.node)).collect();
-            pairs.sort_unstable_by_key(|&(key, _)| key);
-            pairs
-        }
-        self.entries.len() == other.entries.len() && sorted(self) == sorted(other)
     }
 }
 

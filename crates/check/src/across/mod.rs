@@ -35,7 +35,7 @@ use foldhash::{HashMap, HashSet};
 use podwright_document::Finding;
 
 pub use facts::Facts;
-use scope::{Index, Scope};
+use scope::{Index, Scope, within};
 
 /// The facts about every object of a run.
 #[derive(Debug, Default)]
@@ -79,15 +79,18 @@ impl Inventory {
 }
 
 fn check_folder(files: &[&[Facts]]) -> Vec<(usize, Finding)> {
-    let folder = (files.len() > 1).then(|| Index::of(files.iter().copied().flatten()));
+    let index = Index::of(files);
     let mut findings = Vec::new();
     for &objects in files {
-        let file = Index::of(objects);
         for object in objects {
             let mut report = |finding| findings.push((object.id, finding));
-            match file.named(&object.identity) {
-                [first, ..] if std::ptr::eq(*first, object) && object.is_final => {
-                    let scope = Scope::of(object, &file, folder.as_ref());
+            let in_folder = index.named(&object.identity);
+            match within(objects, in_folder) {
+                copies @ [first, ..] if std::ptr::eq(*first, object) && object.is_final => {
+                    // Files that each have their own copy of an object are variants, such as `dev.yaml` and
+                    // `prod.yaml`, and must not look into each other.
+                    let scope =
+                        Scope::new(&index, objects, files.len() > 1 && copies.len() == in_folder.len());
                     keys::check(object, &scope, &mut report);
                     ports::check(object, &scope, &mut report);
                 }

@@ -36,13 +36,14 @@ impl Mapping {
 
     /// As for kubectl, the last value of a key wins, wherever it came from.
     pub(super) fn finish(mut self, budget: &Budget, findings: &mut Vec<Finding>) -> Map {
-        if self.entries.len() <= FEW_KEYS && !has_repeats(&self.entries) {
-            budget.trim(&mut self.entries);
-            return Map::from(self.entries);
+        budget.trim(&mut self.entries);
+        let map = Map::from(self.entries);
+        if map.entries().len() <= FEW_KEYS && (map.is_plainly_distinct() || !has_repeats(map.entries())) {
+            return map;
         }
         let mut places = HashMap::default();
-        let mut kept: Vec<(Entry, bool)> = Vec::with_capacity(self.entries.len());
-        for (index, entry) in self.entries.into_iter().enumerate() {
+        let mut kept: Vec<(Entry, bool)> = Vec::with_capacity(map.entries().len());
+        for (index, entry) in map.into_iter().enumerate() {
             let is_merged = self.merged.binary_search(&index).is_ok();
             let place = *places.entry(entry.key.clone()).or_insert(kept.len());
             let Some(earlier) = kept.get_mut(place) else {

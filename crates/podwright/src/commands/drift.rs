@@ -15,7 +15,6 @@ const EXAMPLE: &str = "\
 Example:
   kubectl create --dry-run=server -o yaml -f pod.yaml | podwright drift --profile kandev pod.yaml -";
 
-/// Show what a cluster changed that it should not have
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub(crate) struct Args {

@@ -19,7 +19,6 @@ Every finding names its rule. `podwright explain RULE` shows the same text in a 
 | --- | --- |
 ";
 
-/// Say what a rule checks, with a wrong and a right sample
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  podwright explain selector-mismatch")]
 pub(crate) struct Args {

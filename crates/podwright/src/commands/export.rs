@@ -18,7 +18,6 @@ Examples:
   podwright export controlplane --gvc shop k8s/
   helm template . | podwright export controlplane --strict -";
 
-/// Turn Kubernetes objects into another system's resources
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {

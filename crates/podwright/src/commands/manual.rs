@@ -10,7 +10,6 @@ use clap_complete::Shell;
 use super::Cli;
 use crate::shell::output;
 
-/// Write a shell's completion script
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Example:\n  podwright completions bash > ~/.local/share/bash-completion/completions/podwright"
@@ -20,7 +19,6 @@ pub(crate) struct CompletionsArgs {
     shell: Shell,
 }
 
-/// Write the man pages
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  podwright man | man -l -\n  podwright man ~/.local/share/man/man1")]
 pub(crate) struct ManArgs {

@@ -37,22 +37,34 @@ pub(crate) struct Cli {
     command: Command,
 }
 
+// Only the arguments of the command that runs are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Give the API server's verdict on manifests, offline
     Check(Box<check::Args>),
+    /// Join a user's template with a platform's profile
     Compose(compose::Args),
     /// Turn another system's description of a workload into Kubernetes objects
     #[command(subcommand, after_help = "Example:\n  podwright import gameci build.yaml")]
     Import(Import),
+    /// Turn Kubernetes objects into another system's resources
     Export(export::Args),
+    /// Give an openYuanrong pod's labels after an instance's change of state
     Relabel(relabel::Args),
+    /// Show what a cluster changed that it should not have
     Drift(drift::Args),
+    /// Run a job on a cluster, stream its logs and clean up
     #[cfg(feature = "cluster")]
     Run(Box<run::Args>),
+    /// Say what state pods are in, and why
     #[cfg(feature = "cluster")]
     Status(status::Args),
+    /// Say what a rule checks, with a wrong and a right sample
     Explain(explain::Args),
+    /// Write a shell's completion script
     Completions(manual::CompletionsArgs),
+    /// Write the man pages
     Man(manual::ManArgs),
 }
 

@@ -20,7 +20,6 @@ Examples:
 
 Writes the Pod with its new labels and annotations, or `DeleteOptions` if the pod is to be deleted.";
 
-/// Give an openYuanrong pod's labels after an instance's change of state
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {

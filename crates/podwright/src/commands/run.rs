@@ -38,7 +38,6 @@ Examples:
 
 Exit status: the main container's, 124 after --timeout, or 125 if the job never ran.";
 
-/// Run a job on a cluster, stream its logs and clean up
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP, group(ArgGroup::new("source").required(true)))]
 pub(crate) struct Args {

@@ -28,7 +28,6 @@ Examples:
   podwright status deployment/web --watch
   kubectl get pods,events -o json | podwright status -";
 
-/// Say what state pods are in, and why
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {

@@ -39,9 +39,8 @@ fn is_kubernetes(api_version: &str, kind: &str) -> bool {
     let (group, kinds) = (group_of(api_version), Kind::all());
     let is_kubeconfig = (api_version, kind) == ("v1", "Config");
     let is_servable = || {
-        api_version == "v1"
-            || group.contains('.')
-            || !group.is_empty() && kinds.iter().any(|own| own.group() == group)
+        let is_in_group = |own: &Kind| own.api_version.starts_with(group) && own.group() == group;
+        api_version == "v1" || group.contains('.') || !group.is_empty() && kinds.iter().any(is_in_group)
     };
     !is_kubeconfig && (is_servable() || closest(kind, kinds.iter().map(|own| own.name)).is_some())
 }

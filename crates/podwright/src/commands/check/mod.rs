@@ -25,7 +25,6 @@ Examples:
 
 Exit status: 0 no errors, 1 errors in the input, 2 bad usage, an unreadable path or nothing to check.";
 
-/// Give the API server's verdict on manifests, offline
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {

@@ -23,7 +23,6 @@ Examples:
   podwright compose --profile notebook --set user=ada template.yaml more-memory.yaml
   podwright compose base.yaml patch.yaml";
 
-/// Join a user's template with a platform's profile
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
