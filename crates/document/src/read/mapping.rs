@@ -23,8 +23,8 @@ impl Mapping {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, entry: Entry) {
-        self.entries.push(entry);
+    pub(super) fn push(&mut self, entry: Entry) -> &mut Entry {
+        self.entries.push_mut(entry)
     }
 
     pub(super) fn merge(&mut self, map: Map) {

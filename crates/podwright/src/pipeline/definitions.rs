@@ -56,7 +56,8 @@ pub(super) fn gather(feeds: &[Feed], definitions: &mut Definitions) -> (usize, O
     let Ok(()) = for_each_batch(
         feeds,
         Pass::Definitions,
-        |_, sources| sources.into_iter().filter_map(candidate).collect(),
+        candidate,
+        |_, candidates| candidates.flatten().collect(),
         |_, part| {
             match part {
                 Ok(found) => {

@@ -26,6 +26,12 @@ pub(super) struct Judge<'r> {
     flux: OnceLock<Vec<FluxBuild>>,
 }
 
+/// The text of a document, and the objects in it.
+pub(super) struct Parsed {
+    source: Arc<Source>,
+    objects: Vec<manifest::Object>,
+}
+
 /// A resource, and what is still needed of its document.
 #[derive(Default)]
 pub(super) struct Judged {
@@ -39,6 +45,12 @@ pub(super) struct Judged {
     pub(super) allowances: Option<Arc<Allowances>>,
     /// The size of the text that its findings keep in memory.
     pub(super) quoted_bytes: usize,
+}
+
+impl Parsed {
+    pub(super) fn of(source: Arc<Source>) -> Self {
+        Self { objects: parse(&source).map(manifest::objects).unwrap_or_default(), source }
+    }
 }
 
 impl<'r> Judge<'r> {
@@ -60,16 +72,14 @@ impl<'r> Judge<'r> {
         }
     }
 
-    pub(super) fn documents(&self, input: &Input, sources: Vec<Arc<Source>>) -> Vec<Judged> {
+    pub(super) fn documents(&self, input: &Input, parsed: &mut dyn Iterator<Item = Parsed>) -> Vec<Judged> {
         let rendering = input.path().map(|path| self.repository.rendering(path, &[])).unwrap_or_default();
         let is_expected = !matches!(input, Input::Found(_)) || rendering.steps() > 0;
-        let mut all = Vec::with_capacity(sources.len());
-        for source in sources {
+        let mut all = Vec::with_capacity(parsed.size_hint().1.unwrap_or(0));
+        for Parsed { source, objects } in parsed {
             let allowances = Some(Allowances::of(&source)).filter(|own| !own.is_empty()).map(Arc::new);
             let mut unweighed = source.text().len();
-            for manifest::Object { mut root, findings } in
-                parse(&source).into_iter().flat_map(manifest::objects)
-            {
+            for manifest::Object { mut root, findings } in objects {
                 let start = root.as_ref().and_then(|root| root.origin.position()).unwrap_or(source.start());
                 let is_manifest = is_expected || is_manifest(root.as_ref(), &source);
                 let resource = Resource { findings, ..Resource::at(source.name(), start.line) };
@@ -169,16 +179,14 @@ impl<'r> Judge<'r> {
     }
 
     fn flux(&self) -> &[FluxBuild] {
-        let builds_in = |input: &Input, sources: Vec<Arc<Source>>| {
-            let roots = sources
-                .iter()
-                .filter(|source| source.text().contains(FLUX_GROUP))
-                .filter_map(|source| parse(source)?.root);
-            roots.filter_map(|root| self.repository.flux_build(input.path()?, &root)).collect()
+        let may_be_flux =
+            |source: Arc<Source>| source.text().contains(FLUX_GROUP).then(|| parse(&source)?.root)?;
+        let builds_in = |input: &Input, roots: &mut dyn Iterator<Item = Option<Node>>| {
+            roots.filter_map(|root| self.repository.flux_build(input.path()?, &root?)).collect()
         };
         self.flux.get_or_init(|| {
             let mut builds = Vec::new();
-            let Ok(()) = for_each_batch(self.feeds, Pass::Surroundings, builds_in, |_, part| {
+            let Ok(()) = for_each_batch(self.feeds, Pass::Surroundings, may_be_flux, builds_in, |_, part| {
                 builds.extend(part.into_iter().flatten());
                 Ok::<_, Infallible>(())
             });

@@ -33,7 +33,7 @@ use podwright_document::Rule;
 
 use self::backlog::Backlog;
 pub use self::definitions::{DefinitionsError, read_definitions};
-use self::judge::Judge;
+use self::judge::{Judge, Parsed};
 use self::read::{Feed, Pass};
 pub use self::resource::{Resource, Skip};
 pub use self::summary::Summary;
@@ -94,8 +94,14 @@ pub fn check(
     let definitions = std::mem::take(&mut options.definitions);
     let judge = Judge::new(&options, definitions, &feeds, &repository);
     let mut backlog = Backlog::new(&options, observer, summary);
-    let work = |input: &Input, sources| judge.documents(input, sources);
-    read::for_each_batch(&feeds, Pass::Verdicts, work, |feed, part| backlog.add(feed, part))?;
+
+    read::for_each_batch(
+        &feeds,
+        Pass::Verdicts,
+        Parsed::of,
+        |input, parsed| judge.documents(input, parsed),
+        |feed, part| backlog.add(feed, part),
+    )?;
     backlog.finish()
 }
 

@@ -116,8 +116,8 @@ pub(super) fn not_utf8(at: &Origin) -> Finding {
 }
 
 #[cold]
-pub(super) fn not_finite(at: Origin) -> Fatal {
-    Finding::error(SYNTAX, at, "JSON cannot hold an infinite number or NaN")
+pub(super) fn not_finite(at: &Origin) -> Fatal {
+    Finding::error(SYNTAX, at.clone(), "JSON cannot hold an infinite number or NaN")
         .with_help("put it in quotes if it is text")
         .into()
 }

@@ -21,9 +21,8 @@ use self::respell::respell;
 use super::Fatal;
 use crate::{Finding, Node, Source};
 
-/// About how much room the parser takes for each byte of a manifest.
-const ARENA_GROWTH: usize = 10;
-const FIRST_ARENA_BYTES: usize = 64 << 10;
+/// Room for the parser's tree of most manifests.
+const ARENA_BYTES: usize = 32 << 10;
 
 pub(super) fn parse(source: &Arc<Source>, findings: &mut Vec<Finding>) -> Result<Node, Fatal> {
     let input = Input::new(source)?;
@@ -38,7 +37,7 @@ pub(super) fn parse(source: &Arc<Source>, findings: &mut Vec<Finding>) -> Result
 
 /// Takes the structure from `spelling`, and every value from the same place in `input`.
 fn parse_as(input: &Input<'_>, spelling: &str, findings: &mut Vec<Finding>) -> Result<Node, Fatal> {
-    let arena = Allocator::with_capacity(FIRST_ARENA_BYTES.min(spelling.len() * ARENA_GROWTH));
+    let arena = Allocator::with_capacity(ARENA_BYTES);
     let stream = Parser::new(&arena, spelling).parse().map_err(|error| errors::explain(input, &error))?;
     input.document(&stream)?.map_or_else(|| Ok(Node::default()), |root| tree::build(input, root, findings))
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use compact_str::CompactString;
 use oxc_yaml_parser::ast::{self, Content, FlowSequenceEntry, MappingItem};
 
 use super::anchors::Anchors;
@@ -22,9 +21,12 @@ pub(super) fn build(
 ) -> Result<Node, Fatal> {
     let anchors = Anchors::new(input.source.text().len());
     let place = Place { depth: 0, parent: Input::START, is_in_brackets: false };
-    Builder { input, anchors, budget: Budget::default(), findings }.node(root, place)
+    let mut built = Node::default();
+    Builder { input, anchors, budget: Budget::default(), findings }.node(root, place, &mut built)?;
+    Ok(built)
 }
 
+/// Nodes are large, and costly to move, so each is built `into` the place where it stays.
 struct Builder<'a> {
     input: &'a Input<'a>,
     anchors: Anchors<'a>,
@@ -50,84 +52,106 @@ impl Place {
 impl Builder<'_> {
     /// A node, or the null that stands at the offset `absent`.
     #[inline]
-    fn optional(&mut self, node: Option<&ast::Node<'_>>, absent: u32, place: Place) -> Result<Node, Fatal> {
+    fn optional(
+        &mut self,
+        node: Option<&ast::Node<'_>>,
+        absent: u32,
+        place: Place,
+        into: &mut Node,
+    ) -> Result<(), Fatal> {
         if let Some(node) = node {
-            return self.node(node, place);
+            return self.node(node, place, into);
         }
-        let origin = self.input.origin(absent as usize..absent as usize);
-        self.budget.admit(place.depth, || origin.clone())?;
-        Ok(Node { value: Value::Null, origin })
+        into.origin = self.input.origin(absent as usize..absent as usize);
+        self.budget.admit(place.depth, || into.origin.clone())
     }
 
     #[inline]
-    fn node(&mut self, node: &ast::Node<'_>, place: Place) -> Result<Node, Fatal> {
+    fn node(&mut self, node: &ast::Node<'_>, place: Place, into: &mut Node) -> Result<(), Fatal> {
         match node.props.anchor {
-            Some(anchor) => self.anchored(anchor, node, place),
-            None => self.content(node, place),
+            Some(anchor) => self.anchored(anchor, node, place, into),
+            None => self.content(node, place, into),
         }
     }
 
     #[cold]
-    fn anchored(&mut self, anchor: ast::Anchor, node: &ast::Node<'_>, place: Place) -> Result<Node, Fatal> {
+    fn anchored(
+        &mut self,
+        anchor: ast::Anchor,
+        node: &ast::Node<'_>,
+        place: Place,
+        into: &mut Node,
+    ) -> Result<(), Fatal> {
         let name = dialect::anchor_name(self.input, anchor.span)?;
         self.anchors.open(name);
-        let built = self.content(node, place)?;
-        self.anchors.close(name, &built)?;
-        Ok(built)
+        self.content(node, place, into)?;
+        self.anchors.close(name, into)
     }
 
-    fn content(&mut self, node: &ast::Node<'_>, place: Place) -> Result<Node, Fatal> {
+    fn content(&mut self, node: &ast::Node<'_>, place: Place, into: &mut Node) -> Result<(), Fatal> {
         let (input, span) = (self.input, range(node.content.span()));
-        self.budget.admit(place.depth, || input.origin(span.clone()))?;
+        into.origin = input.origin(span.clone());
+        self.budget.admit(place.depth, || into.origin.clone())?;
         let tag = node.props.tag.map(|tag| dialect::tag(input, tag.span)).transpose()?;
         let inside_quotes = span.start + 1..span.end.saturating_sub(1);
-        let value = match &node.content {
+        match &node.content {
             Content::Plain(plain) => {
                 let written = input.slice(span.clone());
                 if place.is_in_brackets {
-                    dialect::unquoted_in_brackets(input, span.clone())?;
+                    dialect::unquoted_in_brackets(input, span)?;
                 }
                 // Respelling puts all that is between brackets on one line.
-                return match plain.multiline || place.is_in_brackets && text::has_break(written) {
-                    true => self.scalar(&text::unquoted(written), true, tag, span),
-                    false => self.scalar(written, true, tag, span),
-                };
+                match plain.multiline || place.is_in_brackets && text::has_break(written) {
+                    true => self.scalar(&text::unquoted(written), true, tag, into)?,
+                    false => self.scalar(written, true, tag, into)?,
+                }
             }
             Content::QuoteSingle(_) => {
-                return self.scalar(&text::single_quoted(input.slice(inside_quotes)), false, tag, span);
+                self.scalar(&text::single_quoted(input.slice(inside_quotes)), false, tag, into)?
             }
             Content::QuoteDouble(_) => {
-                return self.scalar(&text::double_quoted(input, inside_quotes)?, false, tag, span);
+                self.scalar(&text::double_quoted(input, inside_quotes)?, false, tag, into)?
             }
             content @ (Content::BlockLiteral(block) | Content::BlockFolded(block)) => {
                 let is_folded = matches!(content, Content::BlockFolded(_));
-                let text = text::block(input, block, is_folded, input.column(place.parent));
-                return self.scalar(&text, false, tag, text::block_span(input, block));
+                into.origin = input.origin(text::block_span(input, block));
+                self.scalar(
+                    &text::block(input, block, is_folded, input.column(place.parent)),
+                    false,
+                    tag,
+                    into,
+                )?;
             }
             Content::Alias(alias) => {
                 let name = dialect::anchor_name(input, alias.span)?;
-                return self.anchors.copy(name, input.origin(span), place.depth);
+                *into = self.anchors.copy(name, input.origin(span), place.depth)?;
             }
-            Content::Mapping(map) => self.mapping(&map.children, place.inside(&span, false))?,
-            Content::Sequence(list) => self.list(list, place.inside(&span, false))?,
+            Content::Mapping(map) => self.mapping(&map.children, place.inside(&span, false), into)?,
+            Content::Sequence(list) => self.list(list, place.inside(&span, false), into)?,
             Content::FlowMapping(map) => {
                 dialect::commas(input, map.span, map.children.iter().map(|pair| pair.span))?;
-                self.mapping(&map.children, place.inside(&span, true))?
+                self.mapping(&map.children, place.inside(&span, true), into)?;
             }
-            Content::FlowSequence(list) => self.list_in_brackets(list, place.inside(&span, true))?,
-        };
-        Ok(Node { value, origin: input.origin(span) })
+            Content::FlowSequence(list) => self.list_in_brackets(list, place.inside(&span, true), into)?,
+        }
+        Ok(())
     }
 
-    fn list(&mut self, list: &ast::Sequence<'_>, place: Place) -> Result<Value, Fatal> {
+    fn list(&mut self, list: &ast::Sequence<'_>, place: Place, into: &mut Node) -> Result<(), Fatal> {
         let mut items = Vec::with_capacity(list.children.len());
         for item in &list.children {
-            items.push(self.optional(item.content.as_deref(), item.span.end, place)?);
+            self.optional(item.content.as_deref(), item.span.end, place, items.push_mut(Node::default()))?;
         }
-        Ok(Value::List(items))
+        into.value = Value::List(items);
+        Ok(())
     }
 
-    fn list_in_brackets(&mut self, list: &ast::FlowSequence<'_>, place: Place) -> Result<Value, Fatal> {
+    fn list_in_brackets(
+        &mut self,
+        list: &ast::FlowSequence<'_>,
+        place: Place,
+        into: &mut Node,
+    ) -> Result<(), Fatal> {
         let span_of = |entry: &FlowSequenceEntry<'_>| match entry {
             FlowSequenceEntry::Item(item) => item.span,
             FlowSequenceEntry::Pair(pair) => pair.span,
@@ -135,41 +159,47 @@ impl Builder<'_> {
         dialect::commas(self.input, list.span, list.children.iter().map(span_of))?;
         let mut items = Vec::with_capacity(list.children.len());
         for entry in &list.children {
-            items.push(match entry {
-                FlowSequenceEntry::Item(item) => self.node(item, place)?,
+            let built = items.push_mut(Node::default());
+            match entry {
+                FlowSequenceEntry::Item(item) => self.node(item, place, built)?,
                 FlowSequenceEntry::Pair(pair) => {
-                    let (span, pairs) = (range(pair.span), std::slice::from_ref(&**pair));
-                    let value = self.mapping(pairs, place.inside(&span, true))?;
-                    Node { value, origin: self.input.origin(span) }
+                    let span = range(pair.span);
+                    self.mapping(std::slice::from_ref(&**pair), place.inside(&span, true), built)?;
+                    built.origin = self.input.origin(span);
                 }
-            });
+            }
         }
-        Ok(Value::List(items))
+        into.value = Value::List(items);
+        Ok(())
     }
 
-    fn mapping(&mut self, pairs: &[MappingItem<'_>], place: Place) -> Result<Value, Fatal> {
+    fn mapping(&mut self, pairs: &[MappingItem<'_>], place: Place, into: &mut Node) -> Result<(), Fatal> {
         let mut mapping = Mapping::with_capacity(pairs.len());
         for pair in pairs {
             dialect::key_on_one_line(self.input, pair, place.is_in_brackets)?;
             if place.is_in_brackets {
                 dialect::colon_is_apart(self.input, pair)?;
             }
-
-            let Node { value: key, origin: key_origin } =
-                self.optional(pair.key_content(), pair.span.start, place)?;
-            let Some(key) = key_text(key) else { return Err(errors::unusable_key(key_origin)) };
-            let node = self.optional(pair.value_content(), pair.span.end, place)?;
+            let mut key = Node::default();
+            self.optional(pair.key_content(), pair.span.start, place, &mut key)?;
             if self.is_merge(&key, pair) {
-                merge(&mut mapping, node, &key_origin)?;
+                let mut merged = Node::default();
+                self.optional(pair.value_content(), pair.span.end, place, &mut merged)?;
+                merge(&mut mapping, merged, &key.origin)?;
             } else {
-                mapping.push(Entry { key, key_origin, node });
+                let entry = mapping.push(Entry::new("", Node::default()));
+                self.optional(pair.value_content(), pair.span.end, place, &mut entry.node)?;
+                entry.key_origin = key.origin;
+                entry.key =
+                    key_text(key.value).ok_or_else(|| errors::unusable_key(entry.key_origin.clone()))?;
             }
         }
-        Ok(Value::Map(mapping.finish(&self.budget, self.findings)))
+        into.value = Value::Map(mapping.finish(&self.budget, self.findings));
+        Ok(())
     }
 
-    fn is_merge(&self, key: &CompactString, pair: &MappingItem<'_>) -> bool {
-        key == "<<"
+    fn is_merge(&self, key: &Node, pair: &MappingItem<'_>) -> bool {
+        key.as_str() == Some("<<")
             && pair.key_content().is_some_and(|key| match key.props.tag {
                 Some(tag) => tags::keeps_merge(self.input.slice(range(tag.span))),
                 None => matches!(key.content, Content::Plain(_)),
@@ -182,25 +212,24 @@ impl Builder<'_> {
         text: &str,
         is_plain: bool,
         tag: Option<&str>,
-        span: Range<usize>,
-    ) -> Result<Node, Fatal> {
-        let origin = self.input.origin(span);
+        into: &mut Node,
+    ) -> Result<(), Fatal> {
         if self.input.source.content == source::Content::Damaged && text.contains(char::REPLACEMENT_CHARACTER)
         {
-            self.findings.push(errors::not_utf8(&origin));
+            self.findings.push(errors::not_utf8(&into.origin));
         }
         let typed = match tag {
             None if is_plain => plain_scalar(text),
             None => None,
-            Some(tag) => {
-                tags::tagged(text, tag).map_err(|message| Finding::error(SYNTAX, origin.clone(), message))?
-            }
+            Some(tag) => tags::tagged(text, tag)
+                .map_err(|message| Finding::error(SYNTAX, into.origin.clone(), message))?,
         };
         match typed {
-            Some(Value::Float(float)) if !float.is_finite() => Err(errors::not_finite(origin)),
-            Some(value) => Ok(Node { value, origin }),
-            None => Ok(Node { value: Value::Text(text.into()), origin }),
+            Some(Value::Float(float)) if !float.is_finite() => return Err(errors::not_finite(&into.origin)),
+            Some(typed) => into.value = typed,
+            None => into.value = Value::Text(text.into()),
         }
+        Ok(())
     }
 }
 
