@@ -1,14 +1,11 @@
 //! Working out which kind an object is of.
 
-use std::sync::LazyLock;
-
-use foldhash::HashSet;
 use podwright_document::view::{Field, Text, View};
 use podwright_document::{Quoted, closest, mark_secret};
 
 use crate::context::Context;
 use crate::rules;
-use crate::schema::{Kind, Type, group_of};
+use crate::schema::{Kind, Type, group_of, is_built_in_group};
 
 /// API versions that were gone before the oldest supported release, with the release that removed them.
 /// The kinds are listed where they went at different times or have no successor.
@@ -84,14 +81,9 @@ pub(crate) fn identify(object: Field<'_>, cx: &mut Context<'_>) -> Identity {
             Identity::BuiltIn(kind)
         }
         // A custom group must have a dot in it.
-        None if group.contains('.') && !is_built_in(group) => Identity::Custom,
+        None if group.contains('.') && !is_built_in_group(group) => Identity::Custom,
         None => unserved(api_version, name, cx),
     }
-}
-
-fn is_built_in(group: &str) -> bool {
-    static GROUPS: LazyLock<HashSet<&str>> = LazyLock::new(|| Kind::all().iter().map(Kind::group).collect());
-    GROUPS.contains(group)
 }
 
 fn header<'a>(object: Field<'a>, key: &'static str, cx: &mut Context<'_>) -> Option<Text<'a>> {

@@ -1,6 +1,9 @@
 //! The names, types and patch strategies of every built-in kind, for each supported release.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 use crate::{Gate, Version};
 
@@ -133,6 +136,12 @@ pub fn group_of(api_version: &str) -> &str {
         .position(|byte| byte == b'/')
         .and_then(|end| api_version.get(..end))
         .unwrap_or_default()
+}
+
+/// Whether any supported release has a kind in this API group.
+pub fn is_built_in_group(group: &str) -> bool {
+    static GROUPS: LazyLock<HashSet<&str>> = LazyLock::new(|| Kind::all().iter().map(Kind::group).collect());
+    GROUPS.contains(group)
 }
 
 impl Object {

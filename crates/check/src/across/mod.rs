@@ -46,6 +46,11 @@ pub struct Inventory {
 }
 
 impl Inventory {
+    /// An empty inventory with room for this many objects.
+    pub fn with_capacity(objects: usize) -> Self {
+        Self { objects: Vec::with_capacity(objects), ..Self::default() }
+    }
+
     /// Adds an object, in input order. Findings about it will carry `id`.
     pub fn add(&mut self, id: usize, facts: Facts) {
         self.objects.push(Facts { id, ..facts });

@@ -16,11 +16,14 @@ use crate::{Position, Source};
 /// Most files end within the first read. A stream is soon read in larger steps.
 const FIRST_READ: usize = 4 << 10;
 const USUAL_READ: usize = 64 << 10;
+/// Only UTF-16 passes through this buffer, but every file pays for clearing it.
+const TRANSCODED_BYTES: usize = 1024;
 
 /// The documents of a YAML or JSON stream in UTF-8, or in UTF-16 with a byte order mark, not yet parsed.
 pub struct Sources<R> {
     name: Arc<str>,
-    reader: DecodeReaderBytes<R, Vec<u8>>,
+    /// Making it fails only for a buffer of under four bytes.
+    reader: io::Result<DecodeReaderBytes<R, Vec<u8>>>,
     buffer: Vec<u8>,
     /// How much of `buffer` was handed out.
     consumed: usize,
@@ -40,7 +43,10 @@ struct Cut {
 impl<R: Read> Sources<R> {
     /// Reads from `reader`. `name` stands for the file in findings.
     pub fn new(name: impl Into<Arc<str>>, reader: R) -> Self {
-        let reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+        let reader = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build_with_buffer(reader, vec![0; TRANSCODED_BYTES]);
         let (buffer, consumed, at_end, preceding) = Default::default();
         Self { name: name.into(), reader, buffer, consumed, position: Position::START, at_end, preceding }
     }
@@ -61,7 +67,8 @@ impl<R: Read> Sources<R> {
         self.buffer.drain(..std::mem::take(&mut self.consumed));
         let wanted = self.buffer.len().min(DOCUMENT_BYTES.saturating_sub(self.buffer.len())).max(least);
         self.buffer.reserve_exact(wanted);
-        self.at_end = (&mut self.reader).take(wanted as u64).read_to_end(&mut self.buffer)? < wanted;
+        let reader = self.reader.as_mut().map_err(|error| error.kind())?;
+        self.at_end = reader.take(wanted as u64).read_to_end(&mut self.buffer)? < wanted;
         Ok(())
     }
 

@@ -16,6 +16,7 @@ use super::{Observer, Options, Resource, Skip, Summary};
 const MOST_BYTES: usize = 20_000_000;
 /// About what one object's verdict and facts take.
 const BYTES_PER_OBJECT: usize = 2000;
+const MOST_OBJECTS: usize = MOST_BYTES / BYTES_PER_OBJECT;
 /// A file that has no manifest among this many documents is taken to have none.
 const MOST_DOUBTFUL: usize = 100;
 
@@ -42,8 +43,10 @@ enum Contents {
 }
 
 impl<'r, O: Observer> Backlog<'r, O> {
-    pub(super) fn new(options: &'r Options, observer: &'r mut O, summary: Summary) -> Self {
-        let (file, resources, allowances, inventory, bytes, seen) = Default::default();
+    pub(super) fn new(options: &'r Options, observer: &'r mut O, summary: Summary, files: usize) -> Self {
+        let (file, allowances, bytes, seen) = Default::default();
+        let room = files.min(MOST_OBJECTS);
+        let (resources, inventory) = (Vec::with_capacity(room), Inventory::with_capacity(room));
         Self {
             options,
             observer,
@@ -126,7 +129,8 @@ impl<'r, O: Observer> Backlog<'r, O> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        for (index, finding) in std::mem::take(&mut self.inventory).finish() {
+        let next = Inventory::with_capacity(self.resources.len().min(MOST_OBJECTS));
+        for (index, finding) in std::mem::replace(&mut self.inventory, next).finish() {
             if let Some(Resource { findings, .. }) = self.resources.get_mut(index) {
                 let position = finding.origin.position();
                 findings

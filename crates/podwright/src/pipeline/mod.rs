@@ -93,7 +93,7 @@ pub fn check(
 
     let definitions = std::mem::take(&mut options.definitions);
     let judge = Judge::new(&options, definitions, &feeds, &repository);
-    let mut backlog = Backlog::new(&options, observer, summary);
+    let mut backlog = Backlog::new(&options, observer, summary, feeds.len());
 
     read::for_each_batch(
         &feeds,

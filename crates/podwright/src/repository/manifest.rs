@@ -1,6 +1,6 @@
 //! Telling a manifest, however broken, from other YAML and JSON.
 
-use podwright_check::schema::{Kind, group_of};
+use podwright_check::schema::{Kind, group_of, is_built_in_group};
 use podwright_document::{Node, closest};
 
 /// Whether this was meant as a Kubernetes object.
@@ -38,9 +38,7 @@ pub(crate) fn is_only_for_kustomize(object: &Node) -> bool {
 fn is_kubernetes(api_version: &str, kind: &str) -> bool {
     let (group, kinds) = (group_of(api_version), Kind::all());
     let is_kubeconfig = (api_version, kind) == ("v1", "Config");
-    let is_servable = || {
-        let is_in_group = |own: &Kind| own.api_version.starts_with(group) && own.group() == group;
-        api_version == "v1" || group.contains('.') || !group.is_empty() && kinds.iter().any(is_in_group)
-    };
+    let is_servable =
+        || api_version == "v1" || group.contains('.') || !group.is_empty() && is_built_in_group(group);
     !is_kubeconfig && (is_servable() || closest(kind, kinds.iter().map(|own| own.name)).is_some())
 }

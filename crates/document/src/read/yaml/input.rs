@@ -19,15 +19,14 @@ const FEW_BYTES: usize = 64 << 10;
 pub(super) struct Input<'a> {
     pub(super) source: &'a Arc<Source>,
     text: String,
-    /// How much of the user's text is left out before `text`.
+    /// Where the user's text begins in `text`.
+    start: usize,
+    /// How much of the user's text is left out.
     heading: usize,
     is_ordinary: bool,
 }
 
 impl<'a> Input<'a> {
-    /// Where the user's text begins.
-    pub(super) const START: usize = PREAMBLE.len();
-
     pub(super) fn new(source: &'a Arc<Source>) -> Result<Self, Fatal> {
         let written = source.text();
         // kubectl ends a file's last line, which a block of text on it then keeps.
@@ -35,7 +34,8 @@ impl<'a> Input<'a> {
 
         let Census { openers, has_rare_bytes } = Census::of(written);
         let body = if has_rare_bytes { written } else { after_heading(written) };
-        let mut text = [PREAMBLE, body, ending].concat();
+        let preamble = if body.contains('[') { PREAMBLE } else { "" };
+        let mut text = [preamble, body, ending].concat();
         let mut is_ordinary = openers <= FEW_OPENERS && written.len() <= FEW_BYTES;
         if has_rare_bytes {
             if let Some(at) = written.find(is_control) {
@@ -47,11 +47,15 @@ impl<'a> Input<'a> {
                 text = text.replace('\u{85}', "\r\n");
             }
         }
-        Ok(Self { source, text, heading: written.len() - body.len(), is_ordinary })
+        Ok(Self { source, text, start: preamble.len(), heading: written.len() - body.len(), is_ordinary })
     }
 
     pub(super) fn text(&self) -> &str {
         &self.text
+    }
+
+    pub(super) fn start(&self) -> usize {
+        self.start
     }
 
     /// Whether the text is within the limits, and kubectl means by it what YAML 1.2 does, if that can read it.
@@ -70,7 +74,7 @@ impl<'a> Input<'a> {
         stream: &'s ast::Root<'t>,
     ) -> Result<Option<&'s ast::Node<'t>>, Fatal> {
         let mut root = None;
-        for document in stream.children.iter().skip(1) {
+        for document in stream.children.iter().skip(usize::from(self.start > 0)) {
             let (marker, content) = (document.directives_end_marker, document.body.content.as_deref());
             if marker.is_some() && (root.is_some() || self.is_for_kubectl()) || root.and(content).is_some() {
                 return Err(errors::second_document(self.origin(range(marker.unwrap_or(document.span)))));
@@ -99,7 +103,7 @@ impl<'a> Input<'a> {
     /// The offset in the user's text.
     #[inline]
     pub(super) fn offset(&self, at: usize) -> usize {
-        (at.saturating_sub(Self::START) + self.heading).min(self.source.text().len())
+        (at.saturating_sub(self.start) + self.heading).min(self.source.text().len())
     }
 
     #[inline]

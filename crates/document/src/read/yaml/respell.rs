@@ -22,7 +22,7 @@ pub(super) fn respell(input: &Input<'_>) -> Result<String, Fatal> {
         text = text.replace(['\u{2028}', '\u{2029}'], "  \n");
     }
     let (indents, brackets, key, budget, marks) = Default::default();
-    let start = Input::START + if input.source.text().starts_with('\u{feff}') { 3 } else { 0 };
+    let start = input.start() + if input.source.text().starts_with('\u{feff}') { 3 } else { 0 };
     let mut copy = Copy {
         input,
         bytes: text.into_bytes(),

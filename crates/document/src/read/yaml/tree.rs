@@ -20,7 +20,7 @@ pub(super) fn build(
     findings: &mut Vec<Finding>,
 ) -> Result<Node, Fatal> {
     let anchors = Anchors::new(input.source.text().len());
-    let place = Place { depth: 0, parent: Input::START, is_in_brackets: false };
+    let place = Place { depth: 0, parent: input.start(), is_in_brackets: false };
     let mut built = Node::default();
     Builder { input, anchors, budget: Budget::default(), findings }.node(root, place, &mut built)?;
     Ok(built)
