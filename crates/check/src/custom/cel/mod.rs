@@ -1,8 +1,9 @@
-//! CEL as the server has it for `x-kubernetes-validations`.
+//! CEL as the server has it for `x-kubernetes-validations`, webhooks and admission policies.
 //!
 //! The `cel` crate parses. It has no types and no costs, which decide whether the server takes a rule, so
 //! [`check`] works those out and lowers the tree to one that [`evaluate`] runs on the document's own nodes.
 
+mod admission;
 mod check;
 mod cost;
 mod evaluate;
@@ -14,6 +15,7 @@ mod value;
 
 use std::fmt;
 
+pub(crate) use admission::{Environment, Purpose};
 pub(super) use cost::most_occurrences;
 
 use self::evaluate::Evaluator;
@@ -25,6 +27,7 @@ use super::limits::{Budget, Limit};
 use super::pattern::PatternError;
 use super::schema::{Expression, Schema, Validation};
 use crate::Change;
+use crate::context::Context;
 
 /// An expression that has passed the type check.
 pub(super) struct Program {
@@ -32,9 +35,12 @@ pub(super) struct Program {
     /// The most that the server reckons one evaluation can cost.
     pub(super) estimate: u64,
     pub(super) uses_old_self: bool,
-    /// What it uses that not every supported release takes.
-    pub(super) needs: Vec<(Change, String)>,
+    pub(super) needs: Needs,
 }
+
+/// What an expression uses that not every supported release takes.
+#[derive(Default)]
+pub(super) struct Needs(Vec<(Change, String)>);
 
 /// Why an expression has no [`Program`]. It prints to follow "it".
 #[derive(Debug)]
@@ -89,9 +95,13 @@ impl Program {
     }
 }
 
-/// Why `source` is not CEL, if it is not, whatever its variables are.
-pub fn syntax_error(source: &str) -> Option<String> {
-    if let Err(CompileError::Invalid(reason)) = syntax::parse(source) { Some(reason) } else { None }
+impl Needs {
+    /// Why the server of `cx` refuses the expression, if it is too old for it.
+    pub(super) fn unmet(&self, cx: &Context<'_>) -> Option<String> {
+        let (change, name) = self.0.iter().find(|(change, _)| !cx.has(*change))?;
+        let name = if name.contains(' ') { name.clone() } else { format!("`{name}`") };
+        Some(format!("{name} needs Kubernetes {}, and this check is for {}", change.since(), cx.version()))
+    }
 }
 
 /// An error that the server would have too.

@@ -1,5 +1,6 @@
 //! CEL's types, and those that a schema gives.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::custom::schema::{JsonType, Schema};
@@ -7,6 +8,9 @@ use crate::custom::schema::{JsonType, Schema};
 /// The names that a field has only with `__` on both sides, or since 1.31 as they are.
 const RESERVED: &str = "true false null in as break const continue else for function if import let loop \
                         package namespace return var void while";
+
+/// Names and their types.
+pub(super) type Fields<'n, 's> = BTreeMap<&'n str, Type<'s>>;
 
 #[derive(Clone)]
 pub(super) enum Type<'s> {

@@ -138,13 +138,7 @@ impl Expressions<'_, '_> {
             }
         });
         let program = program.ok()?;
-        if let Some((change, name)) = program.needs.iter().find(|(change, _)| !self.cx.has(*change)) {
-            let name = if name.contains(' ') { name.clone() } else { format!("`{name}`") };
-            let message = format!(
-                "{name} needs Kubernetes {}, and this check is for {}",
-                change.since(),
-                self.cx.version()
-            );
+        if let Some(message) = program.needs.unmet(self.cx) {
             self.cx.error(INVALID_EXPRESSION, at, message);
         }
         match program.estimate.saturating_mul(occurrences) {

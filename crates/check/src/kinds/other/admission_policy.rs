@@ -2,13 +2,13 @@
 
 use podwright_document::view::{Text, View};
 
-use super::require_items;
-use super::webhooks::{self, expression};
+use super::{require_items, webhooks};
 use crate::api::admissionregistration_v1::{
     MatchResources, ParamKind, ParamRef, ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding,
     Validation,
 };
 use crate::context::Context;
+use crate::custom::{Environment, Purpose};
 use crate::kinds::{metadata, selectors};
 use crate::names::Name;
 use crate::rules;
@@ -24,23 +24,24 @@ pub(super) fn check(policy: ValidatingAdmissionPolicy<'_>, cx: &mut Context<'_>)
     }
     require_items(spec.match_constraints().resource_rules(), cx);
     matching(spec.match_constraints(), cx);
-    webhooks::conditions(spec.match_conditions(), cx);
+    let mut environment = Environment::of_policy(spec.param_kind().is_set());
+    webhooks::conditions(spec.match_conditions(), &environment, cx);
     for variable in spec.variables().iter() {
         identifier(variable.name(), cx);
-        expression(variable.expression(), cx);
+        environment.define(variable.name().as_str(), variable.expression(), cx);
     }
 
     let annotations = spec.audit_annotations();
     if spec.validations().is_empty() && annotations.is_empty() {
         cx.error(rules::REQUIRED, spec, "a policy needs `validations` or `auditAnnotations`");
     }
-    spec.validations().iter().for_each(|item| validation(item, cx));
+    spec.validations().iter().for_each(|item| validation(item, &environment, cx));
     cx.at_most_items(annotations, MOST_AUDIT_ANNOTATIONS);
     cx.unique_texts("key", annotations.iter().map(|annotation| annotation.key()));
     for annotation in annotations.iter() {
         // The key follows the policy's name and a slash, where the format is that of a label's value.
         cx.required_name(annotation.key(), Name::LabelValue);
-        expression(annotation.value_expression(), cx);
+        environment.check(annotation.value_expression(), Purpose::AuditAnnotation, cx);
         cx.at_most_bytes(annotation.value_expression(), LONGEST_AUDIT_EXPRESSION);
     }
 }
@@ -65,10 +66,10 @@ fn identifier(name: Text<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn validation(validation: Validation<'_>, cx: &mut Context<'_>) {
-    expression(validation.expression(), cx);
+fn validation(validation: Validation<'_>, environment: &Environment<'_>, cx: &mut Context<'_>) {
+    environment.check(validation.expression(), Purpose::Validation, cx);
     if let Some(text) = validation.message_expression().non_empty() {
-        expression(text, cx);
+        environment.check(text, Purpose::Message, cx);
     }
     if let Some(message) = validation.message().non_empty() {
         let text = message.as_str().trim();

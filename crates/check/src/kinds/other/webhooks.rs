@@ -8,11 +8,12 @@ use crate::api::admissionregistration_v1::{
     MatchCondition, MutatingWebhookConfiguration, RuleWithOperations,
 };
 use crate::context::Context;
+use crate::custom::{Environment, Purpose};
 use crate::kinds::addresses::PORTS;
 use crate::kinds::selectors;
 use crate::names::Name;
+use crate::rules;
 use crate::url::Url;
-use crate::{custom, rules};
 
 const MOST_CONDITIONS: usize = 64;
 
@@ -32,7 +33,7 @@ pub(super) fn check(configuration: MutatingWebhookConfiguration<'_>, cx: &mut Co
         selectors::label_selector(hook.object_selector(), cx);
         client(hook.client_config().field(), cx);
         review_versions(hook.admission_review_versions(), cx);
-        conditions(hook.match_conditions(), cx);
+        conditions(hook.match_conditions(), &Environment::default(), cx);
     }
 }
 
@@ -132,20 +133,15 @@ fn resources<'a>(resources: List<'a, Text<'a>>, cx: &mut Context<'_>) {
     }
 }
 
-pub(super) fn conditions<'a>(conditions: List<'a, MatchCondition<'a>>, cx: &mut Context<'_>) {
+pub(super) fn conditions<'a>(
+    conditions: List<'a, MatchCondition<'a>>,
+    environment: &Environment<'_>,
+    cx: &mut Context<'_>,
+) {
     cx.at_most_items(conditions, MOST_CONDITIONS);
     cx.unique_texts("condition name", conditions.iter().map(|condition| condition.name()));
     for condition in conditions.iter() {
         cx.required_name(condition.name(), Name::Qualified);
-        expression(condition.expression(), cx);
-    }
-}
-
-/// Checks the syntax of a CEL expression that must be there.
-pub(super) fn expression(expression: Text<'_>, cx: &mut Context<'_>) {
-    if expression.as_str().trim().is_empty() {
-        cx.missing(expression);
-    } else if let Some(reason) = custom::cel_syntax_error(expression.as_str()) {
-        cx.error(rules::INVALID_FORMAT, expression, format!("this is not valid CEL: {reason}"));
+        environment.check(condition.expression(), Purpose::MatchCondition, cx);
     }
 }

@@ -8,7 +8,8 @@ use std::process::Command;
 
 use crate::support::{Folder, path_from_env};
 
-const TABLES: [&str; 6] = [
+const TABLES: [&str; 7] = [
+    include_str!("cases/admission.txt"),
     include_str!("cases/extensions.txt"),
     include_str!("cases/names.txt"),
     include_str!("cases/networking.txt"),

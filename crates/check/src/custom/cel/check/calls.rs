@@ -1,9 +1,9 @@
 //! Checking operators and functions.
 
 use cel::common::ast::{self, CallExpr, IdedExpr, LiteralValue, operators};
-use podwright_document::{Quoted, closest};
+use podwright_document::Quoted;
 
-use super::{Checked, Checker, Typed, Variable, inside_optional, invalid, total, unknown_form};
+use super::{Checked, Checker, Typed, Variable, absent, inside_optional, invalid, total, unknown_form};
 use crate::custom::cel::CompileError;
 use crate::custom::cel::cost::{Operand, Place, Price, UNBOUNDED};
 use crate::custom::cel::expr::{Constant, Expr, Junction};
@@ -16,7 +16,7 @@ use crate::custom::pattern::Pattern;
 /// The server runs these on a literal as it compiles.
 const CONVERSIONS: [&str; 6] = ["bool", "double", "duration", "int", "timestamp", "uint"];
 
-impl<'s> Checker<'s> {
+impl<'s> Checker<'_, 's> {
     pub(super) fn call(&mut self, call: &CallExpr) -> Checked<'s> {
         if let Some(written) = Macro::of_call(call) {
             self.uses(if written.variables.len() == 2 { library::TWO_VARIABLES } else { &call.func_name });
@@ -80,7 +80,8 @@ impl<'s> Checker<'s> {
 
     fn or_else(&mut self, optional: &IdedExpr, other: &IdedExpr, unwraps: bool) -> Checked<'s> {
         let (optional, other) = (self.check(optional)?, self.check(other)?);
-        let inner = inside_optional(&optional.of)?;
+        // A `dyn` says nothing of what it holds, so the alternative decides.
+        let inner = if optional.of.is_unknown() { Type::Open } else { inside_optional(&optional.of)? };
         let of = joined("alternatives", &if unwraps { inner } else { inner.optional() }, &other.of)?;
         let cost = total([optional.cost, other.cost, 1]);
         Ok(Typed::new(Expr::OrElse { operands: Box::new([optional.expr, other.expr]), unwraps }, of, cost))
@@ -113,12 +114,7 @@ impl<'s> Checker<'s> {
         let qualified = qualified.filter(|qualified| library::named(qualified).next().is_some());
         let (name, target) = qualified.as_deref().map_or((name, target), |qualified| (qualified, None));
         if library::named(name).next().is_none() {
-            let hint = closest(name, library::names()).map(|similar| format!(", but there is `{similar}`"));
-            return Err(invalid(format!(
-                "there is no function {}{}",
-                Quoted(name),
-                hint.unwrap_or_default()
-            )));
+            return Err(absent("function", name, library::names()));
         }
         self.uses(name);
 
@@ -129,6 +125,11 @@ impl<'s> Checker<'s> {
         self.allows_mixed_items = allowed_mixed_items;
 
         let (overloads, mut typed) = self.resolve(name, target.is_some(), &arguments)?;
+        if let (operators::INDEX | operators::OPT_INDEX, [whole, key]) = (name, &arguments[..])
+            && is_ambiguous_index(&whole.of, &key.of)
+        {
+            typed.of = Type::Dyn;
+        }
         self.follow(name, &arguments, &mut typed);
         prepare_literals(name, &overloads, &mut arguments)?;
         Ok(Typed {
@@ -200,6 +201,14 @@ impl<'s> Checker<'s> {
             typed.largest()
         };
         Operand { size, item_size, literal }
+    }
+}
+
+/// Whether several of the server's overloads take these, so that it does not know that the result is optional.
+fn is_ambiguous_index(whole: &Type<'_>, key: &Type<'_>) -> bool {
+    match whole {
+        Type::Optional(inner) => inner.is_unknown() && (key.is_unknown() || matches!(key, Type::Int)),
+        whole => matches!(whole, Type::Dyn),
     }
 }
 

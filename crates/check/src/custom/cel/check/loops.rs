@@ -7,7 +7,7 @@ use crate::custom::cel::expr::{Expr, Junction, Loop, LoopKind};
 use crate::custom::cel::syntax::Macro;
 use crate::custom::cel::types::Type;
 
-impl<'s> Checker<'s> {
+impl<'s> Checker<'_, 's> {
     pub(super) fn repeat(&mut self, written: &Macro<'_>) -> Checked<'s> {
         let (kind, range) = (written.kind, self.check(written.range)?);
         let outer = self.variables.len();

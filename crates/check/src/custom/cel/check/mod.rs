@@ -3,20 +3,32 @@
 mod calls;
 mod loops;
 
+use std::sync::LazyLock;
+
 use cel::common::ast::{self, EntryExpr, IdedExpr, ListExpr, LiteralValue, MapExpr};
 use podwright_document::{Quoted, closest};
 
 use super::cost::{NEW_LIST, NEW_MAP, Place, UNBOUNDED};
 use super::expr::{Constant, Element, Expr, Member};
-use super::library::{TYPE_NAMES, needed_change};
+use super::library::{self, TYPE_NAMES, needed_change};
 use super::syntax::{self, Macro};
-use super::types::{Type, is_reserved, unescape};
-use super::{CompileError, Program};
-use crate::Change;
+use super::types::{Fields, Type, is_reserved, unescape};
+use super::{CompileError, Needs, Program};
+
 use crate::custom::schema::Schema;
 
 /// Loops can double a type's size at each link of a chain.
 const MOST_TYPE_PARTS: usize = 256;
+
+/// The type whose fields are a policy's variables.
+pub(super) const POLICY_VARIABLES: &str = "variables";
+
+/// The names that an expression with no `self` has.
+#[derive(Default)]
+pub(super) struct Globals<'g, 's> {
+    pub(super) names: Fields<'static, 's>,
+    pub(super) policy_variables: Option<&'g Fields<'g, 's>>,
+}
 
 type Checked<'s> = Result<Typed<'s>, CompileError>;
 
@@ -40,16 +52,17 @@ struct Variable<'s> {
     place: Place<'s>,
 }
 
-struct Checker<'s> {
+struct Checker<'g, 's> {
     root: &'s Schema,
-    this: Type<'s>,
+    this: Option<Type<'s>>,
+    globals: Globals<'g, 's>,
     has_optional_old_self: bool,
     variables: Vec<Variable<'s>>,
     depth: u16,
     /// Set inside the arguments of `format`, the one list whose items may differ in type.
     allows_mixed_items: bool,
     uses_old_self: bool,
-    needs: Vec<(Change, String)>,
+    needs: Needs,
 }
 
 pub(super) fn program<'s>(
@@ -60,22 +73,22 @@ pub(super) fn program<'s>(
 ) -> Result<Program, CompileError> {
     let this =
         Type::of(root).ok_or_else(|| invalid("the schema of `self`, or of its items, has no `type`"))?;
-    let (variables, depth, allows_mixed_items, uses_old_self, needs) = Default::default();
-    let mut checker = Checker {
-        root,
-        this,
-        has_optional_old_self,
-        variables,
-        depth,
-        allows_mixed_items,
-        uses_old_self,
-        needs,
-    };
+    let mut checker = Checker { this: Some(this), has_optional_old_self, ..Checker::new(root) };
     let Typed { expr, of, cost, .. } = checker.check(tree)?;
     if of.is_unknown() || of.same(wanted).is_none() {
         return Err(invalid(format!("it must give a `{wanted}`, but gives `{of}`")));
     }
     Ok(Program { expr, estimate: cost, uses_old_self: checker.uses_old_self, needs: checker.needs })
+}
+
+/// The type of an expression that is never run here.
+pub(super) fn type_of(
+    tree: &IdedExpr,
+    globals: Globals<'_, 'static>,
+) -> Result<(Type<'static>, Needs), CompileError> {
+    static NO_SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::default);
+    let mut checker = Checker { globals, ..Checker::new(&NO_SCHEMA) };
+    Ok((checker.check(tree)?.of, checker.needs))
 }
 
 impl<'s> Typed<'s> {
@@ -88,7 +101,23 @@ impl<'s> Typed<'s> {
     }
 }
 
-impl<'s> Checker<'s> {
+impl<'s> Checker<'_, 's> {
+    fn new(root: &'s Schema) -> Self {
+        let (this, globals, has_optional_old_self, variables) = Default::default();
+        let (depth, allows_mixed_items, uses_old_self, needs) = Default::default();
+        Self {
+            root,
+            this,
+            globals,
+            has_optional_old_self,
+            variables,
+            depth,
+            allows_mixed_items,
+            uses_old_self,
+            needs,
+        }
+    }
+
     fn check(&mut self, tree: &IdedExpr) -> Checked<'s> {
         self.depth += 1;
         let checked = match &tree.expr {
@@ -127,35 +156,60 @@ impl<'s> Checker<'s> {
 
     /// Notes the use of a function or loop that not every supported release has.
     fn uses(&mut self, name: &str) {
-        self.needs.extend(needed_change(name).map(|change| (change, name.into())));
+        self.needs.0.extend(needed_change(name).map(|change| (change, name.into())));
     }
 
     fn variable(&mut self, name: &str) -> Checked<'s> {
-        let (this, root) = (self.this.clone(), Place::At(self.root));
-        let (expr, of, place) =
-            match self.variables.iter().enumerate().rfind(|(_, variable)| variable.name == name) {
-                Some((index, variable)) => (Expr::Local(index), variable.of.clone(), variable.place),
-                None if name == "self" => (Expr::This, this, root),
-                None if name == "oldSelf" => {
-                    self.uses_old_self = true;
-                    // Only a default is held to a rule that needs an old value, and is its own old value.
-                    if self.has_optional_old_self {
-                        (Expr::Old, this.optional(), root)
-                    } else {
-                        (Expr::This, this, root)
-                    }
+        let local = self.variables.iter().enumerate().rfind(|(_, variable)| variable.name == name);
+        let (expr, of, place) = match (local, name, self.this.clone()) {
+            (Some((index, variable)), ..) => (Expr::Local(index), variable.of.clone(), variable.place),
+            (None, "self", Some(this)) => (Expr::This, this, Place::At(self.root)),
+            (None, "oldSelf", Some(this)) => {
+                self.uses_old_self = true;
+                // Only a default is held to a rule that needs an old value, and is its own old value.
+                match self.has_optional_old_self {
+                    true => (Expr::Old, this.optional(), Place::At(self.root)),
+                    false => (Expr::This, this, Place::At(self.root)),
                 }
+            }
+            _ => match self.globals.names.get(name) {
+                Some(of) => (Expr::This, of.clone(), Place::Nowhere),
                 None => {
-                    return type_named(name)
-                        .ok_or_else(|| invalid(format!("there is no variable {}", Quoted(name))));
+                    let names = self.globals.names.keys().copied();
+                    return type_named(name).ok_or_else(|| absent("variable", name, names));
                 }
-            };
+            },
+        };
         Ok(Typed { place, ..Typed::new(expr, of, 1) })
+    }
+
+    fn member(&self, outer: &Type<'s>, name: &str) -> Result<(Member, Type<'s>), CompileError> {
+        let among = |fields: &Fields<'_, 's>| match fields.get(name) {
+            Some(of) => Ok((Member::Key(name.into()), of.clone())),
+            None => Err(absent("field", name, fields.keys().copied())),
+        };
+        match outer {
+            Type::Optional(inner) => self.member(inner, name),
+            Type::Map(_, value) => Ok((Member::Key(name.into()), Type::clone(value))),
+            Type::Dyn | Type::Open => Ok((Member::Key(name.into()), Type::Dyn)),
+            Type::Object(schema) => {
+                let plain = unescape(name);
+                let (index, field) = schema
+                    .position(&plain)
+                    .zip(schema.property(&plain))
+                    .ok_or_else(|| absent("field", name, schema.names()))?;
+                let untyped = || invalid(format!("rules cannot see {}, as it has no `type`", Quoted(name)));
+                Ok((Member::Property(index), Type::of(field).ok_or_else(untyped)?))
+            }
+            Type::Opaque(POLICY_VARIABLES) => among(self.globals.policy_variables.unwrap_or(&Fields::new())),
+            Type::Opaque(record) => among(&library::fields(record)),
+            other => Err(invalid(format!("`{other}` has no fields, such as {}", Quoted(name)))),
+        }
     }
 
     fn has(&mut self, operand: &IdedExpr, name: &str) -> Checked<'s> {
         let operand = self.check(operand)?;
-        let expr = match (member(&operand.of, name)?.0, &operand.of) {
+        let expr = match (self.member(&operand.of, name)?.0, &operand.of) {
             (Member::Property(index), Type::Object(_)) => Expr::HasProperty(Box::new(operand.expr), index),
             (member, _) => Expr::Has(Box::new(operand.expr), member),
         };
@@ -165,7 +219,7 @@ impl<'s> Checker<'s> {
     /// `operand.name`, or with `is_optional`, `operand.?name`.
     fn select(&mut self, operand: &IdedExpr, name: &str, is_optional: bool) -> Checked<'s> {
         let Typed { expr, of: outer, cost, place, .. } = self.check(operand)?;
-        let (member, of) = member(&outer, name)?;
+        let (member, of) = self.member(&outer, name)?;
         let cost =
             cost.saturating_add((is_optional || matches!(outer, Type::Object(_) | Type::Map(..))).into());
         let place = match is_optional {
@@ -266,28 +320,9 @@ fn type_named<'s>(name: &str) -> Option<Typed<'s>> {
     Some(Typed { place: Place::Key, ..Typed::new(Expr::Constant(Constant::Type(name)), Type::Meta, 1) })
 }
 
-fn member<'s>(outer: &Type<'s>, name: &str) -> Result<(Member, Type<'s>), CompileError> {
-    match outer {
-        Type::Optional(inner) => member(inner, name),
-        Type::Map(_, value) => Ok((Member::Key(name.into()), Type::clone(value))),
-        Type::Dyn | Type::Open => Ok((Member::Key(name.into()), Type::Dyn)),
-        Type::Object(schema) => {
-            let plain = unescape(name);
-            match schema.position(&plain).zip(schema.property(&plain)) {
-                Some((index, field)) => {
-                    let untyped =
-                        || invalid(format!("rules cannot see {}, as it has no `type`", Quoted(name)));
-                    Ok((Member::Property(index), Type::of(field).ok_or_else(untyped)?))
-                }
-                None => {
-                    let hint = closest(name, schema.names())
-                        .map(|similar| format!(", but there is {}", Quoted(similar)));
-                    Err(invalid(format!("there is no field {}{}", Quoted(name), hint.unwrap_or_default())))
-                }
-            }
-        }
-        other => Err(invalid(format!("`{other}` has no fields, such as {}", Quoted(name)))),
-    }
+fn absent<'n>(sort: &str, name: &str, known: impl IntoIterator<Item = &'n str>) -> CompileError {
+    let hint = closest(name, known).map(|similar| format!(", but there is {}", Quoted(similar)));
+    invalid(format!("there is no {sort} {}{}", Quoted(name), hint.unwrap_or_default()))
 }
 
 fn inside_optional<'s>(of: &Type<'s>) -> Result<Type<'s>, CompileError> {

@@ -20,6 +20,7 @@ macro_rules! functions {
     };
 }
 
+mod admission;
 mod conversions;
 mod formatting;
 mod kubernetes;
@@ -30,6 +31,7 @@ mod signature;
 mod text;
 mod time;
 
+pub(super) use admission::fields;
 pub(super) use conversions::TYPE_NAMES;
 pub(super) use formatting::{verb_takes, verbs};
 pub(super) use kubernetes::{Amount, NamedFormat};
@@ -71,6 +73,7 @@ fn all() -> impl Iterator<Item = &'static Function> {
         time::FUNCTIONS,
         network::FUNCTIONS,
         kubernetes::FUNCTIONS,
+        admission::FUNCTIONS,
     ];
     modules.into_iter().flatten()
 }

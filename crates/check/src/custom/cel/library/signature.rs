@@ -59,7 +59,7 @@ fn bind<'s>(pattern: &'static str, actual: &Type<'s>, bindings: &mut Bindings<'s
     }
 }
 
-fn build<'s>(pattern: &'static str, bindings: &Bindings<'s>) -> Type<'s> {
+pub(super) fn build<'s>(pattern: &'static str, bindings: &[(&str, Type<'s>)]) -> Type<'s> {
     match Shape::of(pattern) {
         Shape::List(item) => build(item, bindings).list(),
         Shape::Optional(inner) => build(inner, bindings).optional(),
