@@ -59,7 +59,8 @@ fn a_pair_in_a_list_keeps_all_of_its_value() {
 
 #[test]
 fn a_document_in_a_string_follows_yaml_alone() {
-    let host = Node::from("---\n{url: http://a?b, c: \"\\/\\ud83d\\ude00\", d: &x.y 1, e: *x.y}");
+    let host =
+        Node::from("%YAML 1.2\n--- #\t\n{url: http://a?b, c: \"\\/\\ud83d\\ude00\", d: &x.y 1, e: *x.y}");
     let root = parse_embedded("inner", &host).unwrap().root.unwrap();
     assert_eq!(serde_json::to_value(root).unwrap(), json!({"url": "http://a?b", "c": "/😀", "d": 1, "e": 1}));
 }
@@ -110,6 +111,7 @@ fn what_kubectl_cannot_read_is_refused() {
         ("v: [a # note\n b]", "2:2"),
         ("v: {a\n : b}", "2:2"),
         ("v: [>]", "1:5"),
+        ("%YAML 1.1\n---\nv: 1", "1:1"),
         ("v: !a!b 1", "1:4"),
         ("v: \"\u{1b}\"", "1:5"),
         ("v: \"a\\qb\"", "1:6"),

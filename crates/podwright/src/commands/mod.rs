@@ -37,7 +37,8 @@ pub(crate) struct Cli {
     command: Command,
 }
 
-// Only the arguments of the command that runs are built.
+// Only the arguments of the command that runs are built. A doc comment on any `Args` that it flattens would
+// then replace the one here.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

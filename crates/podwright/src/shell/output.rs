@@ -14,7 +14,7 @@ use podwright::report::Excerpts;
 
 use super::exit;
 
-/// The `--output` of a command that makes objects.
+// The `--output` of a command that makes objects.
 #[derive(Debug, clap::Args)]
 pub(crate) struct OutputArgs {
     /// How to write the result

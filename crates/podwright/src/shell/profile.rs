@@ -9,7 +9,7 @@ use podwright::input;
 
 use super::input::name;
 
-/// `--profile`, with `--set` and `--values`.
+// `--profile`, with `--set` and `--values`.
 #[derive(Debug, clap::Args)]
 pub(crate) struct ProfileArgs {
     /// The platform's profile: a file, or the built-in kandev, ci-runner or notebook
@@ -20,7 +20,7 @@ pub(crate) struct ProfileArgs {
     pub(crate) parameters: ParameterArgs,
 }
 
-/// `--set` and `--values`, for a command that has a `profile` argument.
+// `--set` and `--values`, for a command that has a `profile` argument.
 #[derive(Debug, clap::Args)]
 pub(crate) struct ParameterArgs {
     /// A parameter of the profile; write a list or map as JSON

@@ -2,7 +2,7 @@
 
 use podwright::check::{Checker, FeatureGates, Target, Version};
 
-/// Flatten this into any command that checks objects.
+// Flatten this into any command that checks objects.
 #[derive(Debug, clap::Args)]
 pub(crate) struct TargetArgs {
     /// The Kubernetes release to check for, from 1.32 [default: the newest]

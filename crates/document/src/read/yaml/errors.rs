@@ -1,5 +1,6 @@
 //! Saying what is behind a YAML syntax error, where there is a usual cause.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use oxc_yaml_parser::{Error, ErrorKind};
@@ -60,6 +61,10 @@ pub(super) fn missing_comma(input: &Input<'_>, at: usize) -> Fatal {
 /// The message leaves the character out, as it may be part of a secret.
 pub(super) fn reserved(input: &Input<'_>, at: usize) -> Fatal {
     at_line(input, at, "not valid YAML: a value cannot start with this character".into(), Some(IN_QUOTES))
+}
+
+pub(super) fn directive(input: &Input<'_>, line: Range<usize>) -> Fatal {
+    input.refuse(line, "kubectl cannot read a line that starts with `%`, such as `%YAML`", "remove it")
 }
 
 pub(super) fn tab(input: &Input<'_>, at: usize) -> Fatal {

@@ -13,9 +13,6 @@ use super::input::Input;
 use crate::read::Fatal;
 use crate::read::limits::{self, Budget};
 
-/// Each value may come with a comma or a colon, and with a closing bracket, a comment or an anchor.
-const MARKS_PER_VALUE: usize = 2;
-
 pub(super) fn respell(input: &Input<'_>) -> Result<String, Fatal> {
     let mut text = input.text().to_owned();
     if !text.is_ascii() && input.is_for_kubectl() {
@@ -23,7 +20,7 @@ pub(super) fn respell(input: &Input<'_>) -> Result<String, Fatal> {
     }
     let (indents, brackets, key, budget, marks) = Default::default();
     let start = input.start() + if input.source.text().starts_with('\u{feff}') { 3 } else { 0 };
-    let mut copy = Copy {
+    let mut speller = Speller {
         input,
         bytes: text.into_bytes(),
         at: start,
@@ -36,12 +33,12 @@ pub(super) fn respell(input: &Input<'_>) -> Result<String, Fatal> {
         budget,
         marks,
     };
-    while copy.token()? {}
+    while speller.token()? {}
     // Characters are only ever overwritten whole.
-    Ok(String::from_utf8(copy.bytes).unwrap_or_default())
+    Ok(String::from_utf8(speller.bytes).unwrap_or_default())
 }
 
-struct Copy<'a> {
+struct Speller<'a> {
     input: &'a Input<'a>,
     bytes: Vec<u8>,
     at: usize,
@@ -56,6 +53,7 @@ struct Copy<'a> {
     may_start_key: bool,
     last: Last,
     budget: Budget,
+    /// Each dash, comma or colon belongs to a value, which may be left unwritten.
     marks: usize,
 }
 
@@ -70,7 +68,7 @@ enum Last {
     Closer,
 }
 
-impl Copy<'_> {
+impl Speller<'_> {
     /// Passes the next token, if there is one.
     fn token(&mut self) -> Result<bool, Fatal> {
         let gap = self.at;
@@ -87,18 +85,18 @@ impl Copy<'_> {
         }
         match byte {
             _ if self.is_at_document_marker() => self.pass_marker(),
-            b'-' | b'?' | b':' if self.is_space(1) => self.pass_indicator(byte),
+            b'-' | b'?' | b':' if self.is_space(1) => self.pass_indicator(byte)?,
             // As in JSON, where a colon needs no space after it.
-            b':' if !is_block && last == Last::Closer => self.pass_indicator(byte),
+            b':' if !is_block && last == Last::Closer => self.pass_indicator(byte)?,
             b',' => self.at += 1,
             b']' | b'}' => {
                 self.brackets.pop();
                 (self.at, self.last) = (self.at + 1, Last::Closer);
             }
             b'&' | b'!' => self.pass_name(),
+            b'%' if column == 0 && is_block => self.pass_directive()?,
             _ => {
-                let depth = self.indents.len() + self.brackets.len();
-                self.budget.admit(depth, || self.input.origin(start..start + 1))?;
+                self.count_value()?;
                 // A `|` on the line below its key, and indented no further, moves up.
                 if matches!(byte, b'|' | b'>') && last == Last::Mark && indent == Some(column) {
                     self.fill(gap..start, b' ');
@@ -106,12 +104,11 @@ impl Copy<'_> {
                 return self.pass_value(byte).map(|()| true);
             }
         }
-        self.marks += 1;
-        let at = || self.input.origin(start..start + 1);
-        match (self.indents.len() > limits::DEPTH + 1, self.marks > MARKS_PER_VALUE * limits::VALUES) {
-            (false, false) => Ok(true),
-            (true, _) => Err(limits::too_deep(at())),
-            (_, true) => Err(limits::too_many_values(at())),
+        self.marks += usize::from(self.last == Last::Mark);
+        if self.marks > limits::VALUES {
+            Err(limits::too_many_values(self.input.origin(start..start + 1)))
+        } else {
+            Ok(true)
         }
     }
 
@@ -158,16 +155,32 @@ impl Copy<'_> {
         (self.at, self.may_start_key) = (self.at + "---".len(), false);
     }
 
-    fn pass_indicator(&mut self, indicator: u8) {
+    fn pass_directive(&mut self) -> Result<(), Fatal> {
+        if self.input.is_for_kubectl() {
+            return Err(errors::directive(self.input, self.at..self.line_end()));
+        }
+        self.at += 1;
+        self.blank_until(self.line_end());
+        Ok(())
+    }
+
+    fn pass_indicator(&mut self, indicator: u8) -> Result<(), Fatal> {
         if self.brackets.is_empty() {
             let key = self.key.take().filter(|_| indicator == b':');
             let column = key.unwrap_or(self.column());
             if self.indents.last().is_none_or(|&indent| indent < column) {
+                self.count_value()?;
                 self.indents.push(column);
             }
             self.may_start_key = key.is_none();
         }
         self.at += 1;
+        Ok(())
+    }
+
+    fn count_value(&mut self) -> Result<(), Fatal> {
+        self.budget
+            .admit(self.indents.len() + self.brackets.len(), || self.input.origin(self.at..self.at + 1))
     }
 
     fn begin_node(&mut self) {

@@ -17,6 +17,16 @@ fn helps(command: Vec<String>) -> Vec<(Vec<String>, String)> {
 }
 
 #[test]
+fn every_help_opens_with_the_line_that_lists_its_command() {
+    for (command, help) in helps(Vec::new()) {
+        let Some((name, parent)) = command.split_last() else { continue };
+        let listing = podwright(parent.iter().map(String::as_str).chain(["--help"])).exits(0).stdout;
+        let listed = listing.lines().find_map(|line| line.strip_prefix(&format!("  {name} ")));
+        assert_eq!(listed.map(str::trim), help.lines().next(), "{command:?}");
+    }
+}
+
+#[test]
 fn every_command_has_an_example_and_a_man_page() {
     let (helps, folder) = (helps(Vec::new()), Folder::with(&[]));
     folder.run(["man", "pages"]).exits(0);

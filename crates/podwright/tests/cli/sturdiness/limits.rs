@@ -44,6 +44,15 @@ fn many_small_alias_bombs_are_refused() {
 }
 
 #[test]
+fn too_many_values_are_refused_before_they_take_memory() {
+    let folder = Folder::with(&[]);
+    for item in ["- a: b\n", "-\n-\n-\n", "- [1,1]\n"] {
+        let file = folder.write("input.yaml", item.repeat(1_000_001));
+        assert_refused("check @", file.to_str().unwrap(), "more than 3000000 values");
+    }
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     for opening in ["[", "{\"a\":", "- "] {
         assert_all_refuse(&opening.repeat(10_000), "more than 128 deep");
