@@ -154,6 +154,12 @@ fn files_as_they_are_saved_read_alike() {
 }
 
 #[test]
+fn a_byte_order_mark_is_text_anywhere_but_at_the_start_of_a_document() {
+    let read = values("a: 1\n---\n\u{feff}b: |2\n  x\n---\n# note\n\u{feff}c: 1\n");
+    assert_eq!(read, [json!({"a": 1}), json!({"b": "x\n"}), json!({"\u{feff}c": 1})]);
+}
+
+#[test]
 fn an_alias_means_the_latest_anchor_and_the_first_merged_map_wins() {
     let text = "a: &x {p: 1, q: 1}\nb: &y {p: 2, r: 2}\nc: {<<: [*x, *y], q: 3}\nd: &x 4\ne: *x\n";
     let value = &values(text)[0];

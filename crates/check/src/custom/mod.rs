@@ -47,6 +47,7 @@ use podwright_document::view::{Field, Text, View};
 use podwright_document::{Node, Quoted, Rule, one_of};
 
 use self::catalogue::Catalogues;
+pub use self::cel::syntax_error as cel_syntax_error;
 pub(crate) use self::cel::{Environment, Purpose};
 pub(crate) use self::definition::check_definition;
 use self::resource::Resource;

@@ -95,6 +95,11 @@ impl Program {
     }
 }
 
+/// Why `source` is not CEL, if it is not, whatever its variables are.
+pub fn syntax_error(source: &str) -> Option<String> {
+    if let Err(CompileError::Invalid(reason)) = syntax::parse(source) { Some(reason) } else { None }
+}
+
 impl Needs {
     /// Why the server of `cx` refuses the expression, if it is too old for it.
     pub(super) fn unmet(&self, cx: &Context<'_>) -> Option<String> {

@@ -41,7 +41,7 @@ impl<'a> Input<'a> {
             if let Some(at) = written.find(is_control) {
                 return Err(errors::control_character(source, at));
             }
-            is_ordinary &= !written.contains(['\t', '\u{2028}', '\u{2029}']);
+            is_ordinary &= !written.contains(['\t', '\u{2028}', '\u{2029}', '\u{feff}']);
             if source.host().is_none() && written.contains('\u{85}') {
                 // A line break to kubectl, and as long as this one.
                 text = text.replace('\u{85}', "\r\n");
