@@ -1,7 +1,7 @@
 //! Spreading files, and the documents of large ones, over all cores.
 
 use std::collections::VecDeque;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -20,6 +20,7 @@ const DOCUMENTS_PER_TASK: usize = 512;
 const BYTES_PER_RUN: usize = 24 << 10;
 /// A larger file is cut into several tasks.
 const SMALL_FILE_BYTES: u64 = 256 << 10;
+const USUAL_FILE_BYTES: usize = 8 << 10;
 
 /// An input of a run.
 pub(super) struct Feed {
@@ -60,11 +61,12 @@ pub(super) fn for_each_batch<'f, P, U: Send, E>(
         Ok(work(input, &mut in_runs(batch, &prepare).take(count)))
     };
     let work_on_small = |feeds: &'f [Feed]| {
-        let mut sources = Vec::new();
-        let counts: Vec<_> = feeds.iter().map(|feed| feed.read_if_small(pass, &mut sources)).collect();
+        let (mut bytes, mut sources) = (Vec::with_capacity(USUAL_FILE_BYTES), Vec::new());
+        let counts: Vec<_> =
+            feeds.iter().map(|feed| feed.read_if_small(pass, &mut bytes, &mut sources)).collect();
         let mut prepared = in_runs(sources, &prepare);
-        let mut work_on_file = |input: &Input, count: io::Result<usize>| -> Part<U> {
-            let mut own = prepared.by_ref().take(count.map_err(|error| input.unreadable(error))?);
+        let mut work_on_file = |input: &Input, count: usize| -> Part<U> {
+            let mut own = prepared.by_ref().take(count);
             let made = work(input, &mut own);
             own.for_each(drop);
             Ok(made)
@@ -111,23 +113,26 @@ impl Feed {
         Self { input, passed_over: passed_over.map(Box::new), stream }
     }
 
-    /// Reads a small file in a single call, and returns how many documents it added to `sources`.
-    fn read_if_small(&self, pass: Pass, sources: &mut Vec<Arc<Source>>) -> Option<io::Result<usize>> {
+    /// Adds the documents of a small file to `sources`, and returns their number. `bytes` is only for its room.
+    fn read_if_small(
+        &self,
+        pass: Pass,
+        bytes: &mut Vec<u8>,
+        sources: &mut Vec<Arc<Source>>,
+    ) -> Option<usize> {
         let is_wanted =
             matches!((pass, &self.input), (Pass::Verdicts | Pass::Definitions, _) | (_, Input::Found(_)));
         if self.passed_over.is_some() || !is_wanted {
-            return Some(Ok(0));
+            return Some(0);
         }
-        // Opening a pipe would wait for its writer.
+        // An error is met again, and reported, when the file is read as a large one.
         let file = File::open(self.input.path().filter(|_| self.stream.is_none())?).ok()?;
-        let size = file.metadata().ok().filter(Metadata::is_file)?.len();
-        (1..=SMALL_FILE_BYTES).contains(&size).then(|| {
-            let mut bytes = Vec::with_capacity(size as usize);
-            file.take(size).read_to_end(&mut bytes)?;
+        bytes.clear();
+        let size = file.take(SMALL_FILE_BYTES).read_to_end(bytes).ok()?;
+        ((size as u64) < SMALL_FILE_BYTES).then(|| {
             let before = sources.len();
-            // Reading from memory cannot fail.
             sources.extend(Sources::new(self.input.name(), bytes.as_slice()).flatten());
-            Ok(sources.len() - before)
+            sources.len() - before
         })
     }
 

@@ -31,7 +31,6 @@ impl<'a> Input<'a> {
         let written = source.text();
         // kubectl ends a file's last line, which a block of text on it then keeps.
         let ending = if source.host().is_some() || written.ends_with('\n') { "" } else { "\n" };
-
         let Census { openers, has_rare_bytes } = Census::of(written);
         let body = if has_rare_bytes { written } else { after_heading(written) };
         let preamble = if body.contains('[') { PREAMBLE } else { "" };

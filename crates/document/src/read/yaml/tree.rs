@@ -114,13 +114,9 @@ impl Builder<'_> {
             }
             content @ (Content::BlockLiteral(block) | Content::BlockFolded(block)) => {
                 let is_folded = matches!(content, Content::BlockFolded(_));
+                let text = text::block(input, block, is_folded, input.column(place.parent));
                 into.origin = input.origin(text::block_span(input, block));
-                self.scalar(
-                    &text::block(input, block, is_folded, input.column(place.parent)),
-                    false,
-                    tag,
-                    into,
-                )?;
+                self.scalar(&text, false, tag, into)?;
             }
             Content::Alias(alias) => {
                 let name = dialect::anchor_name(input, alias.span)?;
