@@ -36,12 +36,9 @@ impl Map {
     /// The entry for `key`.
     #[inline]
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        if self.key_bits & key_bit(key) == 0 { None } else { self.search(key) }
-    }
-
-    /// A copy at each of the rules' thousands of look-ups would not fit in the processor's cache.
-    #[inline(never)]
-    fn search(&self, key: &str) -> Option<&Entry> {
+        if self.key_bits & key_bit(key) == 0 {
+            return None;
+        }
         self.entries.iter().find(|entry| entry.key == key)
     }
 

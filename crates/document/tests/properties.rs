@@ -64,3 +64,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_key_is_found_however_it_came_into_the_map() {
+    let keys: Vec<String> = (0..200).map(|n| format!("{}key{n}", char::from(b'a' + n % 26))).collect();
+    for key in &keys {
+        let (mut inserted, mut pushed) = (Map::default(), Map::default());
+        inserted.insert(key, 1);
+        pushed.entries_mut().push(Entry::new(&**key, 1));
+        for map in [inserted, pushed, Map::from(vec![Entry::new(&**key, 1)])] {
+            assert!(keys.iter().all(|other| map.get(other).is_some() == (other == key)), "{key}");
+        }
+    }
+}

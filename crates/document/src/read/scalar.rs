@@ -1,5 +1,7 @@
 //! What unquoted text means to kubectl, which follows YAML 1.1 with Go's number syntax.
 
+use std::borrow::Cow;
+
 use compact_str::{CompactString, ToCompactString};
 
 use crate::Value;
@@ -40,7 +42,11 @@ fn number(text: &str) -> Option<Value> {
     {
         return None;
     }
-    let digits: CompactString = text.chars().filter(|&character| character != '_').collect();
+    let digits = if text.bytes().any(|byte| byte == b'_') {
+        Cow::Owned(text.replace('_', ""))
+    } else {
+        Cow::Borrowed(text)
+    };
     integer(&digits).or_else(|| digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float))
 }
 
@@ -59,7 +65,7 @@ fn integer(text: &str) -> Option<Value> {
     };
     let magnitude = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
     let value = if text.starts_with('-') { -magnitude } else { magnitude };
-    Some(i64::try_from(value).map_or(Value::Float(value as f64), Value::Int))
+    Some(i64::try_from(value).map_or_else(|_| Value::Float(value as f64), Value::Int))
 }
 
 /// The text that a scalar key becomes on its way to JSON: `on` is `true`, and `1.50` is `1.5`.

@@ -86,7 +86,9 @@ impl<R: Read> Sources<R> {
             };
             Arc::new(Source::new(Arc::clone(&self.name), text, self.position, content))
         });
-        self.position = self.position.after(taken);
+        if !self.at_end || taken.len() < self.rest().len() {
+            self.position = self.position.after(taken);
+        }
         self.consumed += cut.length + cut.separator;
         source.inspect(|source| self.preceding.pass_on(source))
     }

@@ -13,11 +13,11 @@ use crate::input::{Input, Unreadable};
 use crate::parallel::for_each_in_order;
 
 /// A task is about a millisecond of work, which makes handing it over cheap.
-const FILES_PER_TASK: usize = 32;
+const FILES_PER_TASK: usize = 64;
 const BYTES_PER_TASK: usize = 96 << 10;
 const DOCUMENTS_PER_TASK: usize = 512;
 /// The trees of this much text fit in the processor's cache.
-const BYTES_PER_RUN: usize = 24 << 10;
+const BYTES_PER_RUN: usize = 48 << 10;
 /// A larger file is cut into several tasks.
 const SMALL_FILE_BYTES: u64 = 256 << 10;
 const USUAL_FILE_BYTES: usize = 8 << 10;
