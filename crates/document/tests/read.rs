@@ -230,6 +230,15 @@ fn nesting_of_any_depth_is_refused_on_a_small_stack() {
 }
 
 #[test]
+fn line_breaks_inside_a_value_do_not_hide_nesting() {
+    for key in ["\"k\n\":", "[\n]:"] {
+        let text: String =
+            (0..200).map(|line| " ".repeat(202 * line) + &"- ".repeat(100) + key + "\n").collect();
+        assert_eq!(only_finding(text.as_bytes()).rule.name(), "input-limit", "{key:?}");
+    }
+}
+
+#[test]
 fn punctuation_in_text_is_not_nesting() {
     let deep = "[- {".repeat(5000);
     let read = &values(format!("a: '{deep}'\nb: \"{deep}\"\nc: x\n  {deep}\nd: |-\n  {deep}\n# {deep}"))[0];

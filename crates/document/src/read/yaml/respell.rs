@@ -78,7 +78,8 @@ impl Speller<'_> {
             return self.brackets.last().map_or(Ok(false), |&open| Err(errors::unclosed(self.input, open)));
         };
         let indent = self.indents.last().copied();
-        while is_block && self.indents.pop_if(|indent| *indent > column).is_some() {}
+        // Not after a line break between quotes or brackets, which the parser will not see.
+        while is_block && self.may_start_key && self.indents.pop_if(|indent| *indent > column).is_some() {}
         let last = std::mem::replace(&mut self.last, Last::Mark);
         if !is_block && last == Last::Text && !self.ends_unquoted(is_block) {
             return Err(errors::missing_comma(self.input, start));
