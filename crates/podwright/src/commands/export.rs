@@ -13,27 +13,15 @@ use podwright::{input, parallel};
 use crate::shell::target::TargetArgs;
 use crate::shell::{self, exit, output};
 
-const EXAMPLES: &str = "\
+pub(super) const EXAMPLES: &str = "\
 Examples:
   podwright export controlplane --gvc shop k8s/
   helm template . | podwright export controlplane --strict -";
 
-#[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub(crate) struct Args {
-    #[command(subcommand)]
-    system: System,
-}
-
-#[derive(Debug, clap::Subcommand)]
-enum System {
-    Controlplane(ControlPlaneArgs),
-}
-
 /// Write Control Plane resources, and warn of all that does not carry over
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-struct ControlPlaneArgs {
+pub(crate) struct Args {
     /// Files, folders, or `-` for standard input
     #[arg(value_name = "PATH", required_unless_present = "files")]
     paths: Vec<PathBuf>,
@@ -98,7 +86,7 @@ fn protocols() -> impl TypedValueParser<Value = Protocol> {
     PossibleValuesParser::new(Protocol::ALL.map(Protocol::name)).try_map(named)
 }
 
-pub(crate) fn run(Args { system: System::Controlplane(args) }: Args) -> Result<ExitCode> {
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let workload_type = match args.workload_type {
         TypeChoice::Standard => WorkloadType::Standard,
         TypeChoice::Auto => WorkloadType::Auto,

@@ -50,7 +50,8 @@ enum Command {
     #[command(subcommand, after_help = "Example:\n  podwright import gameci build.yaml")]
     Import(Import),
     /// Turn Kubernetes objects into another system's resources
-    Export(export::Args),
+    #[command(subcommand, after_help = export::EXAMPLES)]
+    Export(Export),
     /// Give an openYuanrong pod's labels after an instance's change of state
     Relabel(relabel::Args),
     /// Show what a cluster changed that it should not have
@@ -76,6 +77,11 @@ enum Import {
     Juju(Box<import_juju::Args>),
 }
 
+#[derive(Subcommand)]
+enum Export {
+    Controlplane(export::Args),
+}
+
 impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self.command {
@@ -84,7 +90,7 @@ impl Cli {
             Command::Import(Import::Gameci(args)) => import_gameci::run(args),
             Command::Import(Import::Yuanrong(args)) => import_yuanrong::run(args),
             Command::Import(Import::Juju(args)) => import_juju::run(*args),
-            Command::Export(args) => export::run(args),
+            Command::Export(Export::Controlplane(args)) => export::run(args),
             Command::Relabel(args) => relabel::run(args),
             Command::Drift(args) => drift::run(args),
             #[cfg(feature = "cluster")]
