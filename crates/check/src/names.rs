@@ -138,6 +138,14 @@ impl Name {
     }
 }
 
+/// A controller's name, such as `example.com/queue`.
+pub(crate) fn is_domain_and_path(text: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "/-._~%!$&'()*+,;=:".contains(c);
+    text.split_once('/').is_some_and(|(domain, path)| {
+        Name::Subdomain.accepts(domain) && !path.is_empty() && path.chars().all(is_allowed)
+    })
+}
+
 #[inline]
 fn spelling(text: &str, longest: usize, allows: impl Fn(u8) -> bool) -> Result<(), Flaw> {
     require(!text.is_empty(), Flaw::Empty)?;

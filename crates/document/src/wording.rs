@@ -19,8 +19,7 @@ impl fmt::Display for Printable<'_> {
             c.is_control()
                 || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
         };
-        let is_plain = self.0.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
-        if is_plain {
+        if !self.0.contains(is_invisible) {
             return f.write_str(self.0);
         }
         self.0.chars().try_for_each(|c| {

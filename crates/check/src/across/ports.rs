@@ -94,8 +94,7 @@ fn known_ports(ports: impl Iterator<Item = Option<Port>>) -> Option<Box<[Port]>>
 impl Pods {
     pub(super) fn of(workload: Workload<'_>, namespace: &str) -> Self {
         let spec = workload.spec();
-        let sidecars =
-            spec.init_containers().iter().filter(|container| container.restart_policy() == "Always");
+        let sidecars = spec.init_containers().iter().filter(|container| container.is_sidecar());
         let containers = spec.containers().iter().chain(sidecars);
         let ports = containers.clone().flat_map(|container| container.ports().iter());
         Self {

@@ -7,7 +7,7 @@ use super::pod::Pod;
 use super::{job_policies, metadata, selectors};
 use crate::api::batch_v1::{Job, JobSpec};
 use crate::context::Context;
-use crate::names::Name;
+use crate::names::{Name, is_domain_and_path};
 use crate::rules;
 use crate::selector::Labels;
 
@@ -121,11 +121,7 @@ pub(super) fn check_spec(spec: JobSpec<'_>, completions: Option<i64>, cx: &mut C
 }
 
 fn controller_name(name: Text<'_>, cx: &mut Context<'_>) {
-    let is_path = |c: char| c.is_ascii_alphanumeric() || "/-._~%!$&'()*+,;=:".contains(c);
-    let is_valid = name.as_str().split_once('/').is_some_and(|(domain, path)| {
-        Name::Subdomain.accepts(domain) && !path.is_empty() && path.chars().all(is_path)
-    });
-    if is_valid {
+    if is_domain_and_path(name.as_str()) {
         cx.at_most_bytes(name, 63);
     } else {
         cx.error(rules::INVALID_NAME, name, format!("{name} is not a controller's name"))

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use podwright_check::api::meta_v1::LabelSelector;
+use podwright_check::schema::group_of;
 use podwright_document::Node;
 use podwright_document::view::Text;
 
@@ -107,7 +108,7 @@ impl Resource {
     }
 
     pub(super) fn group(self) -> &'static str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
+        group_of(self.api_version)
     }
 
     pub(super) fn collection_path(self, namespace: Option<&str>) -> String {

@@ -94,7 +94,6 @@ pub fn check(
     let definitions = std::mem::take(&mut options.definitions);
     let judge = Judge::new(&options, definitions, &feeds, &repository);
     let mut backlog = Backlog::new(&options, observer, summary, feeds.len());
-
     read::for_each_batch(
         &feeds,
         Pass::Verdicts,

@@ -4,10 +4,9 @@ use podwright_document::Quoted;
 use podwright_document::view::{Text, View};
 
 use super::check::{self, Globals, POLICY_VARIABLES};
+use super::syntax;
 use super::types::{Fields, Type};
-use super::{CompileError, syntax};
 use crate::context::Context;
-use crate::custom::NOT_CHECKED;
 use crate::rules;
 
 /// What an expression is for, which decides what it may use and must give.
@@ -58,24 +57,18 @@ impl<'a> Environment<'a> {
     }
 
     fn type_of(&self, expression: Text<'_>, purpose: Purpose, cx: &mut Context<'_>) -> Option<Type<'static>> {
-        let (source, key) = (expression.as_str().trim(), Quoted(expression.key()));
+        let source = expression.as_str().trim();
         if source.is_empty() {
             cx.missing(expression);
             return None;
         }
-        match syntax::parse(source).and_then(|tree| check::type_of(&tree, self.globals(purpose))) {
-            Ok((of, needs)) => {
-                if let Some(message) = needs.unmet(cx) {
-                    cx.error(rules::INVALID_FORMAT, expression, message);
-                }
-                return Some(of);
-            }
-            Err(error @ CompileError::Invalid(_)) => {
-                cx.error(rules::INVALID_FORMAT, expression, format!("{key} {error}"))
-            }
-            Err(error) => cx.warning(NOT_CHECKED, expression, format!("{key} was not checked: it {error}")),
-        };
-        None
+        let checked = syntax::parse(source).and_then(|tree| check::type_of(&tree, self.globals(purpose)));
+        let (of, needs) =
+            checked.inspect_err(|error| error.report(rules::INVALID_FORMAT, expression.field(), cx)).ok()?;
+        if let Some(message) = needs.unmet(cx) {
+            cx.error(rules::INVALID_FORMAT, expression, message);
+        }
+        Some(of)
     }
 
     fn globals(&self, purpose: Purpose) -> Globals<'_, 'static> {

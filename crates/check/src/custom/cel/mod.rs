@@ -15,6 +15,9 @@ mod value;
 
 use std::fmt;
 
+use podwright_document::view::{Field, View};
+use podwright_document::{Quoted, Rule};
+
 pub(crate) use admission::{Environment, Purpose};
 pub(super) use cost::most_occurrences;
 
@@ -22,6 +25,7 @@ use self::evaluate::Evaluator;
 use self::expr::Expr;
 use self::types::Type;
 use self::value::Value;
+use super::NOT_CHECKED;
 use super::instance::Instance;
 use super::limits::{Budget, Limit};
 use super::pattern::PatternError;
@@ -98,6 +102,17 @@ impl Program {
 /// Why `source` is not CEL, if it is not, whatever its variables are.
 pub fn syntax_error(source: &str) -> Option<String> {
     if let Err(CompileError::Invalid(reason)) = syntax::parse(source) { Some(reason) } else { None }
+}
+
+impl CompileError {
+    /// An error of `rule` if the server refuses the expression too, and otherwise a warning.
+    pub(super) fn report(&self, rule: Rule, at: Field<'_>, cx: &mut Context<'_>) {
+        let key = Quoted(at.key());
+        match self {
+            Self::Invalid(_) => cx.error(rule, at, format!("{key} {self}")),
+            Self::Unsupported(_) => cx.warning(NOT_CHECKED, at, format!("{key} was not checked: it {self}")),
+        };
+    }
 }
 
 impl Needs {

@@ -6,12 +6,12 @@ use podwright_document::view::{Text, View};
 use super::structure::{items, values};
 use crate::api::apiextensions_v1::{JSONSchemaProps, ValidationRule};
 use crate::context::Context;
-use crate::custom::cel::{CompileError, Program, most_occurrences};
+use crate::custom::cel::{Program, most_occurrences};
 
 use crate::custom::limits::Budget;
 use crate::custom::schema::{Expression, HEADER, ListType, Schema, Schemas, Validation};
 use crate::custom::validate::Validator;
-use crate::custom::{INVALID_EXPRESSION, NOT_CHECKED, field_path, unknown_fields};
+use crate::custom::{INVALID_EXPRESSION, field_path, unknown_fields};
 use crate::rules;
 
 /// The server's limits on the estimated cost of one expression, and of all in a schema.
@@ -131,13 +131,9 @@ impl Expressions<'_, '_> {
         occurrences: u64,
     ) -> Option<&'v Program> {
         let key = Quoted(at.key());
-        let program = validation.compile(expression, schema).inspect_err(|error| match error {
-            CompileError::Invalid(_) => _ = self.cx.error(INVALID_EXPRESSION, at, format!("{key} {error}")),
-            CompileError::Unsupported(_) => {
-                _ = self.cx.warning(NOT_CHECKED, at, format!("{key} was not checked: it {error}"))
-            }
-        });
-        let program = program.ok()?;
+        let program = validation.compile(expression, schema);
+        let program =
+            program.inspect_err(|error| error.report(INVALID_EXPRESSION, at.field(), self.cx)).ok()?;
         if let Some(message) = program.needs.unmet(self.cx) {
             self.cx.error(INVALID_EXPRESSION, at, message);
         }

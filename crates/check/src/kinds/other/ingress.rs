@@ -8,7 +8,7 @@ use crate::api::networking_v1::{
 };
 use crate::context::Context;
 use crate::kinds::addresses::{self, PORTS};
-use crate::names::{Flaw, Name};
+use crate::names::{Flaw, Name, is_domain_and_path};
 use crate::{Gate, rules};
 
 const LONGEST_HOST: usize = 253;
@@ -136,13 +136,6 @@ pub(super) fn class(class: IngressClass<'_>, cx: &mut Context<'_>) {
     if let Some(present) = class.spec().parameters().present() {
         parameters(present, cx);
     }
-}
-
-fn is_domain_and_path(text: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "/-._~%!$&'()*+,;=:".contains(c);
-    text.split_once('/').is_some_and(|(domain, path)| {
-        Name::Subdomain.accepts(domain) && !path.is_empty() && path.chars().all(is_allowed)
-    })
 }
 
 fn parameters(parameters: IngressClassParametersReference<'_>, cx: &mut Context<'_>) {

@@ -46,13 +46,13 @@ pub(super) fn double_quoted<'a>(input: &'a Input<'_>, inside: Range<usize>) -> R
     Ok(if text.is_empty() { rest.into() } else { (text + rest).into() })
 }
 
-/// A block under `|`, or with `is_folded` under `>`. `parent` is the column of the list or map that holds it.
+/// A block under `|`, or with `is_folded` under `>`. The list or map that holds it starts at `parent`.
 pub(super) fn block(input: &Input<'_>, block: &BlockScalar, is_folded: bool, parent: usize) -> String {
     let body = body(input, block);
     let (mut rest, trailing) = (input.slice(body.clone()), input.slice(body.end..range(block.span).end));
     let indent = match block.indent {
-        Some(stated) => parent + stated as usize,
-        None => input.column(body.end - rest.trim_start_matches([' ', '\r', '\n']).len()),
+        Some(stated) => input.column(parent) + stated as usize,
+        None => input.column(block_span(input, block).start),
     };
     let mut text = String::with_capacity(rest.len() + 1);
     let (mut breaks, mut may_join) = (0, false);
@@ -135,7 +135,6 @@ fn push_breaks(count: usize, text: &mut String) {
 
 /// Reads the escape that `text`, at the offset `at`, starts with.
 fn unescape<'a>(input: &Input<'_>, at: usize, text: &'a str) -> Result<(char, &'a str), Fatal> {
-    const AS_ITSELF: &str = "write the character itself";
     let refuse = |message, help| input.refuse(at..input.text().ceil_char_boundary(at + 2), message, help);
     let code = |digits: usize| {
         let (number, rest) = text.get(2..)?.split_at_checked(digits)?;
@@ -148,7 +147,7 @@ fn unescape<'a>(input: &Input<'_>, at: usize, text: &'a str) -> Result<(char, &'
             if input.is_for_kubectl() =>
         {
             let message = "in YAML, kubectl cannot read JSON's `\\/` or a pair such as `\\ud83d\\ude00`";
-            return Err(refuse(message, AS_ITSELF));
+            return Err(refuse(message, "write the character itself"));
         }
         [itself @ (b'"' | b'\'' | b'\\' | b'/' | b' ' | b'\t'), ..] => named(char::from(*itself)),
         [b'n', ..] => named('\n'),

@@ -114,7 +114,7 @@ impl Builder<'_> {
             }
             content @ (Content::BlockLiteral(block) | Content::BlockFolded(block)) => {
                 let is_folded = matches!(content, Content::BlockFolded(_));
-                let text = text::block(input, block, is_folded, input.column(place.parent));
+                let text = text::block(input, block, is_folded, place.parent);
                 into.origin = input.origin(text::block_span(input, block));
                 self.scalar(&text, false, tag, into)?;
             }

@@ -14,7 +14,6 @@ use super::library::{self, TYPE_NAMES, needed_change};
 use super::syntax::{self, Macro};
 use super::types::{Fields, Type, is_reserved, unescape};
 use super::{CompileError, Needs, Program};
-
 use crate::custom::schema::Schema;
 
 /// Loops can double a type's size at each link of a chain.
